@@ -128,34 +128,22 @@ int suite_run(struct suite_target target, const struct probe_selection *selectio
     return status;
 }
 
-static int find_ordinal(const char *uuid, struct error *error)
-{
-    int count = driver_start(error);
-    for (int ordinal = 0; ordinal < count; ordinal++) {
-        struct device_info device;
-        if (driver_describe_device(ordinal, &device, error) != 0)
-            return -1;
-        if (strcmp(device.uuid, uuid) == 0)
-            return ordinal;
-    }
-    return count < 0 ? -1 : error_set(error, "the GPU %s is not visible to this process", uuid);
-}
-
-int probe_roofs(const char *uuid, struct buffer *json, bool *contended, struct error *error)
+int probe_roofs(const char *uuid, struct buffer *json, struct error *error)
 {
     char *const names[] = {"roofs"};
     struct probe_selection selection;
     struct scorecard scorecard = {0};
-    int ordinal = find_ordinal(uuid, error);
-    if (ordinal < 0 || probes_select(names, COUNT_OF(names), &selection, error) != 0)
+    struct device_info device;
+    if (driver_find_device(uuid, &device, error) != 0 ||
+        probes_select(names, COUNT_OF(names), &selection, error) != 0)
         return -1;
-    int status = suite_run((struct suite_target){.device = ordinal}, &selection, &scorecard, error);
+    int status =
+        suite_run((struct suite_target){.device = device.ordinal}, &selection, &scorecard, error);
     if (status == 0) {
         const struct measurement *failure = first_failure(&scorecard);
         if (failure)
             diag("warning: the probe %s failed: %s", failure->probe, failure->note);
         scorecard_to_json(&scorecard, json);
-        *contended = scorecard.ceilings.contended;
     }
     scorecard_release(&scorecard);
     return status;

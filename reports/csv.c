@@ -36,7 +36,7 @@ static void text_cell(struct line *line, const char *name, const char *text)
     if (!begin_cell(line, name, ""))
         return;
     struct buffer safe = {0};
-    if (text_is_formula(text + strspn(text, " ")))
+    if (text_is_formula(text))
         buffer_add_text(&safe, "'");
     text_add_printable(&safe, text);
     csv_fwrite(line->out, buffer_text(&safe), safe.size);

@@ -172,8 +172,7 @@ struct quantity describe_rate(const struct point *point)
     if (point->placement.verdict == VERDICT_UNKNOWN || binding == RESOURCE_TENSOR_PIPE)
         return units_si(NAN, "");
     double rate = figure_value(point->demand.of[binding]) / point->duration_ns * NS_PER_S;
-    return with_limit(point->demand.of[binding],
-                      units_si(rate, binding < RESOURCE_FIRST_FLOPS ? "B/s" : "FLOP/s"));
+    return with_limit(point->demand.of[binding], resource_rate(binding, rate));
 }
 
 static bool did_work(const struct profile_device *device)

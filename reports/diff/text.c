@@ -1,7 +1,6 @@
 /* A diff for the terminal. */
 #include <errno.h>
 
-#include "base/files.h"
 #include "reports/diff/diff.h"
 #include "reports/diff/words.h"
 #include "reports/text/screen.h"
@@ -14,12 +13,6 @@ enum {
 };
 
 static const int WIDTHS[DIFF_COLUMN_COUNT] = {8, 8, 7, 6, 7, 8, 8, 0};
-
-static bool wants_colour(FILE *out)
-{
-    const char *refusal = getenv("NO_COLOR");
-    return is_capable_terminal(fileno(out)) && !(refusal && *refusal);
-}
 
 static void add_row(struct screen *screen, const struct diff_row *row)
 {
@@ -84,7 +77,7 @@ static void add_head(struct screen *screen, const struct diff *diff)
 
 int diff_write_text(const struct diff *diff, FILE *out, struct error *error)
 {
-    struct screen screen = {.coloured = wants_colour(out)};
+    struct screen screen = {.coloured = screen_wants_colour(out)};
     add_head(&screen, diff);
     add_table(&screen, "Kernel, for one launch", &diff->kernels,
               diff_rows_shown(diff, &diff->kernels, USUAL_KERNELS));

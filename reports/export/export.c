@@ -3,7 +3,6 @@
 #include "reports/export/export.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -96,9 +95,7 @@ static int replace_file(const struct profile *profile, enum export_format format
                         bool compress, struct error *error)
 {
     char draft[PATH_MAX];
-    int fd = -1;
-    if (path_format(draft, "%s%s.%d.tmp", *path == '/' ? "" : "./", path, (int)getpid()))
-        fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = file_open_draft(path, draft);
     if (fd < 0)
         return error_set(error, "%s", strerror(errno));
     close(fd);

@@ -66,8 +66,10 @@ function siteCard(site, report) {
     ["Cluster", shape.cluster[0] > 0 && shape.cluster.join(" × ")],
     [
       "Resources",
-      `${shape.registers} registers, ${si(shape.shared, "B")} shared` +
-        (shape.local ? `, ${si(shape.local, "B")} local` : ""),
+      // A launch that was counted but not traced has no record of them.
+      shape.registers > 0 &&
+        `${shape.registers} registers, ${si(shape.shared, "B")} shared` +
+          (shape.local ? `, ${si(shape.local, "B")} local` : ""),
     ],
     ["Occupancy", occupancyText(site.occupancy)],
     ["Work", site.varying && "varies from launch to launch"],

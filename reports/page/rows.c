@@ -39,13 +39,6 @@ const char *page_tone(const struct placement *placement)
     return names[roofline_tone(placement)];
 }
 
-static const char *resource_unit(enum resource resource)
-{
-    if (resource == RESOURCE_TENSOR_PIPE)
-        return "ns";
-    return resource < RESOURCE_FIRST_FLOPS ? "B" : "FLOP";
-}
-
 /* A pipe that did nothing is left out. */
 static json_t *demands(const struct point *point)
 {

@@ -6,7 +6,7 @@
 /**
  * @typedef {object} Demand
  * @property {string} name
- * @property {"B" | "FLOP" | "ns"} unit
+ * @property {"B" | "FLOP" | "OP" | "ns"} unit
  * @property {Figure} amount for one call
  * @property {Figure | null} share of the roof
  * @property {number} [declared] where the amount was measured as well

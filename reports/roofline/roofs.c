@@ -142,10 +142,9 @@ static bool place_along(const struct canvas *canvas, struct line roof, double wi
 static void label_roof(struct canvas *canvas, enum resource resource, struct line roof)
 {
     struct figure figure = canvas_roof(canvas, resource);
-    const char *unit = resource == RESOURCE_TENSOR_INT8 ? "OP/s" : "FLOP/s";
     char *text =
         xasprintf("%s %s%s%s", resource_label(resource), figure.limit == LIMIT_AT_LEAST ? "≥ " : "",
-                  units_si(figure.value, resource < RESOURCE_FIRST_FLOPS ? "B/s" : unit).text,
+                  resource_rate(resource, figure.value).text,
                   figure.source == FIGURE_THEORETICAL ? " (theoretical)" : "");
     struct line label = {0};
     if (place_along(canvas, roof, text_pixels(text, FONT_PIXELS), &label)) {

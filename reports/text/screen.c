@@ -1,8 +1,9 @@
 #include "reports/text/screen.h"
 
 #include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "reports/describe.h"
 
@@ -122,4 +123,10 @@ void screen_append(struct screen *screen, struct screen *from)
     screen->text.failed |= from->text.failed;
     screen->lines += from->lines;
     buffer_release(&from->text);
+}
+
+bool screen_wants_colour(FILE *out)
+{
+    const char *refusal = getenv("NO_COLOR");
+    return is_capable_terminal(fileno(out)) && !(refusal && *refusal);
 }

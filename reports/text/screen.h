@@ -2,6 +2,8 @@
 #ifndef CUROOF_REPORTS_TEXT_SCREEN_H
 #define CUROOF_REPORTS_TEXT_SCREEN_H
 
+#include <stdio.h>
+
 #include "base/buffer.h"
 
 enum {
@@ -25,6 +27,9 @@ struct screen {
     size_t lines;
     bool coloured;
 };
+
+/* For a terminal that takes escape codes, unless NO_COLOR is set. */
+bool screen_wants_colour(FILE *out);
 
 /* Adds to the current line; what does not fit loses its middle. */
 void screen_put(struct screen *screen, enum style style, const char *format, ...) PRINTF_LIKE(3);

@@ -1,6 +1,5 @@
 /* The terminal summary. */
 #include <errno.h>
-#include <unistd.h>
 
 #include "reports/describe.h"
 #include "reports/renderers.h"
@@ -29,14 +28,6 @@ struct extent {
     size_t ranks;
     size_t paragraph_lines;
 };
-
-static bool wants_colour(FILE *out)
-{
-    const char *no_colour = getenv("NO_COLOR");
-    const char *terminal = getenv("TERM");
-    return !(no_colour && *no_colour) && terminal && strcmp(terminal, "dumb") != 0 &&
-           isatty(fileno(out));
-}
 
 static void add_caveat(struct screen *screen, const struct caveat *caveat, size_t lines)
 {
@@ -181,13 +172,12 @@ static void add_roofs(struct screen *screen, const struct profile *profile)
 {
     static const enum resource shown[] = {RESOURCE_DRAM, RESOURCE_FP64, RESOURCE_FP32,
                                           RESOURCE_TENSOR_BF16};
-    size_t busiest = 0;
-    if (profile->devices.count == 0)
+    const struct profile_device *device = NULL;
+    ARRAY_EACH (other, profile->devices)
+        if (!other->filtered && (!device || other->kernel_ns > device->kernel_ns))
+            device = other;
+    if (!device)
         return;
-    for (size_t i = 1; i < profile->devices.count; i++)
-        busiest =
-            profile->devices.at[i].kernel_ns > profile->devices.at[busiest].kernel_ns ? i : busiest;
-    const struct profile_device *device = &profile->devices.at[busiest];
     bool probed = device->ceilings_origin != CEILINGS_THEORETICAL;
     struct buffer line = {0};
     for (size_t i = 0; i < COUNT_OF(shown); i++) {
@@ -196,7 +186,7 @@ static void add_roofs(struct screen *screen, const struct profile *profile)
             continue;
 
         buffer_printf(&line, "%s%s %s%s", line.size ? ", " : "", resource_label(shown[i]),
-                      units_si(roof.value, shown[i] == RESOURCE_DRAM ? "B/s" : "FLOP/s").text,
+                      resource_rate(shown[i], roof.value).text,
                       roof.source == FIGURE_THEORETICAL && probed ? " (theoretical)" : "");
     }
     if (line.size && !probed)
@@ -242,7 +232,7 @@ int text_write(const struct profile *profile, FILE *out, struct error *error)
         {FINDINGS_SHOWN, 1, 2, 1, 2, PARAGRAPH_LINES},
         {2, 1, 1, 0, 2, 1},
     };
-    struct screen screen = {.coloured = wants_colour(out)};
+    struct screen screen = {.coloured = screen_wants_colour(out)};
     size_t top = (size_t)profile->options.top;
     if (top)
         compose(&screen, profile, &(struct extent){top, top, UNCUT, top, top, UNCUT});

@@ -1,6 +1,6 @@
 #include "analysis/demand.h"
 
-#include "base/units.h"
+#include <stdio.h>
 
 /* From this share on, a resource binds whatever the unmeasured ones do: they cannot be much more.
  */
@@ -38,6 +38,22 @@ const char *resource_key(enum resource resource)
 const char *resource_label(enum resource resource)
 {
     return resource < RESOURCE_COUNT ? resources[resource].label : "-";
+}
+
+const char *resource_unit(enum resource resource)
+{
+    if (resource == RESOURCE_TENSOR_PIPE)
+        return "ns";
+    if (resource == RESOURCE_TENSOR_INT8)
+        return "OP";
+    return resource < RESOURCE_FIRST_FLOPS ? "B" : "FLOP";
+}
+
+struct quantity resource_rate(enum resource resource, double per_second)
+{
+    char unit[sizeof "FLOP/s"];
+    snprintf(unit, sizeof unit, "%s/s", resource_unit(resource));
+    return units_si(per_second, unit);
 }
 
 struct figure resource_roof(const struct ceilings *ceilings, enum resource resource)

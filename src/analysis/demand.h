@@ -2,6 +2,7 @@
 #ifndef CUROOF_ANALYSIS_DEMAND_H
 #define CUROOF_ANALYSIS_DEMAND_H
 
+#include "base/units.h"
 #include "roofs/ceilings.h"
 
 enum resource {
@@ -68,6 +69,9 @@ struct point {
 
 const char *resource_key(enum resource resource);   /* in JSON: "dram", "tensor_bf16" */
 const char *resource_label(enum resource resource); /* for people: "DRAM", "Tensor BF16" */
+const char *resource_unit(enum resource resource);  /* "B", "FLOP", "OP" or "ns" */
+/* An amount of the resource in each second, with its unit. */
+struct quantity resource_rate(enum resource resource, double per_second);
 /* The resource's roof, in its unit per second. */
 struct figure resource_roof(const struct ceilings *ceilings, enum resource resource);
 /* "dram", "latency"...; NULL if not known. */

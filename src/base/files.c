@@ -74,12 +74,36 @@ int file_read(const char *path, size_t limit, struct buffer *out, struct error *
     return cause ? error_set(error, "cannot read %s: %s", path, strerror(cause)) : 0;
 }
 
+int file_check_writable(const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        errno = EISDIR;
+        if (!S_ISDIR(status.st_mode) && access(path, W_OK) == 0)
+            return 0;
+    } else {
+        int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        if (fd >= 0 && close(fd) == 0 && unlink(path) == 0)
+            return 0;
+        if (errno == EEXIST) /* a link to a file that is yet to be made */
+            return 0;
+    }
+    return error_set(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+int file_open_draft(const char *path, char draft[PATH_MAX])
+{
+    /* Containers reuse process ids, and a killed process leaves its draft behind. */
+    if (!path_format(draft, "%s%s.%d-%llx.tmp", *path == '/' ? "" : "./", path, (int)getpid(),
+                     (long long)wall_ns()))
+        return -1;
+    return open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
 int file_replace(const char *path, const void *bytes, size_t size, struct error *error)
 {
     char draft[PATH_MAX];
-    int fd = -1;
-    if (path_format(draft, "%s.%d-%llx.tmp", path, (int)getpid(), (long long)wall_ns()))
-        fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = file_open_draft(path, draft);
     if (fd < 0)
         return error_set(error, "cannot write %s: %s", path, strerror(errno));
     int cause = write_all(fd, bytes, size) ? 0 : errno;

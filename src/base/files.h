@@ -14,6 +14,11 @@ bool write_all(int fd, const void *bytes, size_t size);
 
 /* Appends a file of at most `limit` bytes to `out`. */
 int file_read(const char *path, size_t limit, struct buffer *out, struct error *error);
+/* Tries the file without harming what it holds. */
+int file_check_writable(const char *path, struct error *error);
+/* Makes a new file beside `path`, to be renamed to it. Its name starts with "/" or "./". Returns
+ * its descriptor, or -1 with errno set. */
+int file_open_draft(const char *path, char draft[PATH_MAX]);
 /* Replaces a file atomically: readers see the old contents or the new. */
 int file_replace(const char *path, const void *bytes, size_t size, struct error *error);
 /* Like mkdir -p. */

@@ -124,6 +124,7 @@ void text_add_shell_word(struct buffer *out, const char *text)
 
 bool text_is_formula(const char *text)
 {
+    text += strspn(text, " ");
     return *text && strchr("=+-@", *text);
 }
 

@@ -1,8 +1,5 @@
 #include "config.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -109,24 +106,6 @@ static const struct format *format_for(const struct settings *settings, const ch
     return &formats[0];
 }
 
-/* Tries the file without harming what it holds. */
-static int check_writable(const char *path, struct error *error)
-{
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        errno = EISDIR;
-        if (!S_ISDIR(status.st_mode) && access(path, W_OK) == 0)
-            return 0;
-    } else {
-        int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-        if (fd >= 0 && close(fd) == 0 && unlink(path) == 0)
-            return 0;
-        if (errno == EEXIST) /* a link to a file that is yet to be made */
-            return 0;
-    }
-    return error_set(error, "cannot write %s: %s", path, strerror(errno));
-}
-
 /* Before the probes run, so that half a minute of them is not lost to a mistake in a flag. */
 static int check_output(const struct settings *settings, const char *path, struct error *error)
 {
@@ -139,7 +118,7 @@ static int check_output(const struct settings *settings, const char *path, struc
                          "a picture needs gnuplot; install it, or save -o probe.json here and draw "
                          "that elsewhere with: curoof probe probe.json -o probe%s",
                          format->extension);
-    return is_stdout(path) ? 0 : check_writable(path, error);
+    return is_stdout(path) ? 0 : file_check_writable(path, error);
 }
 
 static int write_output(const struct scorecard *scorecard, const struct format *format,

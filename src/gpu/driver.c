@@ -145,3 +145,12 @@ int driver_describe_device(int ordinal, struct device_info *info, struct error *
     }
     return 0;
 }
+
+int driver_find_device(const char *uuid, struct device_info *info, struct error *error)
+{
+    int count = driver_start(error);
+    for (int ordinal = 0; ordinal < count; ordinal++)
+        if (driver_describe_device(ordinal, info, error) == 0 && strcmp(info->uuid, uuid) == 0)
+            return 0;
+    return count < 0 ? -1 : error_set(error, "the GPU %s is not visible to this process", uuid);
+}

@@ -19,7 +19,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetUuid) \
     X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
     X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuCtxSynchronize) \
-    X(cuStreamIsCapturing)
+    X(cuDevicePrimaryCtxGetState) X(cuStreamIsCapturing)
 
 /* What running kernels needs; never NULL after driver_load_all. */
 #define DRIVER_WORK(X) \
@@ -61,5 +61,7 @@ int driver_check(CUresult result, const char *call, struct error *error);
     driver_check(driver.function(__VA_ARGS__), #function, error)
 
 int driver_describe_device(int ordinal, struct device_info *info, struct error *error);
+/* Starts the driver, and describes the visible card with this UUID. */
+int driver_find_device(const char *uuid, struct device_info *info, struct error *error);
 
 #endif

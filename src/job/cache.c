@@ -38,6 +38,12 @@ bool cache_path(const struct device_info *device, char path[PATH_MAX])
                        device->cuda_version);
 }
 
+bool cache_has(const struct device_info *device)
+{
+    char path[PATH_MAX];
+    return cache_path(device, path) && access(path, R_OK) == 0;
+}
+
 void cache_store(const struct device_info *device, const struct buffer *json)
 {
     char path[PATH_MAX];

@@ -7,6 +7,7 @@
 
 /* Where the card's ceilings file is or would be. False if there is no cache folder to name. */
 bool cache_path(const struct device_info *device, char path[PATH_MAX]);
+bool cache_has(const struct device_info *device);
 /* A cache that cannot be written is no error. */
 void cache_store(const struct device_info *device, const struct buffer *json);
 

@@ -11,13 +11,10 @@ static int measure(const struct device_info *device, const char *directory, stru
 {
 #ifdef HAVE_CUDA
     struct buffer json = {0};
-    bool contended = false;
     char path[PATH_MAX];
-    int result = probe_roofs(device->uuid, &json, &contended, error);
+    int result = probe_roofs(device->uuid, &json, error);
     if (result == 0 && recording_ceilings_path(directory, device, path))
         result = file_replace(path, json.data, json.size, error);
-    if (result == 0 && contended)
-        diag("these roofs are not kept for later runs; 'curoof probe' on the idle card does that");
     buffer_release(&json);
     return result;
 #else
@@ -39,10 +36,13 @@ void roofs_ensure(const char *directory, enum roofs_effort effort)
             (effort != ROOFS_MEASURED_ANEW && !recording_mark_once(directory, device->info.uuid)))
             continue;
         if (effort != ROOFS_MEASURED_QUIETLY)
-            diag("measuring the roofs of %s; they are kept for later runs", device->info.name);
+            diag("measuring the roofs of %s", device->info.name);
         if (measure(&device->info, directory, &error) != 0)
             diag("the roofs of %s are theoretical, as they could not be measured: %s",
                  device->info.name, error.text);
+        else if (effort != ROOFS_MEASURED_QUIETLY && !cache_has(&device->info))
+            diag("these roofs are not kept for later runs: that needs an idle card with memory to "
+                 "spare, and a CUROOF_CACHE that can be written");
     }
     census_release(&census);
 }

@@ -19,15 +19,6 @@ static const int64_t RESIZE_NS = 8 * NS_PER_MS;
 static const int64_t DRAIN_MAX_NS = NS_PER_S;
 static const size_t HARDWARE_BUFFER_BYTES = 128 * MIB;
 
-static int find_device(const char *uuid, struct device_info *device, struct error *error)
-{
-    int count = driver_start(error);
-    for (int ordinal = 0; ordinal < count; ordinal++)
-        if (driver_describe_device(ordinal, device, error) == 0 && strcmp(device->uuid, uuid) == 0)
-            return 0;
-    return count < 0 ? -1 : error_set(error, "the sampler cannot see the card %s", uuid);
-}
-
 static int choose_metrics(struct monitor *monitor, const char *chip, struct error *error)
 {
     const char *names[METRIC_SET_MAX];
@@ -53,7 +44,7 @@ static int choose_metrics(struct monitor *monitor, const char *chip, struct erro
 int monitor_open(struct monitor *monitor, const char *uuid, struct error *error)
 {
     memset(monitor, 0, sizeof *monitor);
-    if (find_device(uuid, &monitor->device, error) != 0 ||
+    if (driver_find_device(uuid, &monitor->device, error) != 0 ||
         cupti_load((int)monitor->device.cuda_version, error) != 0)
         return -1;
     if (!cupti.can_sample)

@@ -194,4 +194,9 @@ test_expect_success QUERY 'real recordings: both exports hold what the report co
     test $(grep -c "\"cat\":\"kernel\"" real.json) = "$calls"
 '
 
+test_expect_success 'the draft of a killed export does not block one with the same process id' '
+    sh -c ": >again.json.\$\$.tmp && exec curoof export ranks.curoof --device 1 -o again.json" &&
+    json_is again.json ".traceEvents | length > 0"
+'
+
 test_done

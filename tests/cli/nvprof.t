@@ -98,6 +98,8 @@ test_expect_success '--log-file takes %1, %2, %p, %h, %q and %%' '
 test_expect_success 'an unwritable log is found before the program runs' '
     test_expect_code 1 curoof nvprof --log-file nowhere/log touch ran 2>err &&
     grep "cannot write nowhere/log" err &&
+    : >plain && test_expect_code 1 curoof nvprof --log-file plain/log touch ran 2>err &&
+    grep "cannot write plain/log: Not a directory" err &&
     ! test -e ran
 '
 

@@ -22,6 +22,11 @@ test_expect_success 'roofs that failed are not cached' '
     ! test -e "$CUROOF_CACHE"
 '
 
+test_expect_success 'and curoof finish says that they are not kept' '
+    LD_LIBRARY_PATH=$STANDIN curoof run -q --no-probe --no-report --no-sample -o r.curoof standin-app gpu 0 &&
+    curoof finish r.curoof 2>err && grep "these roofs are not kept" err && ! test -e "$CUROOF_CACHE"
+'
+
 test_expect_success 'an instruction that the card lacks is unsupported, which is no failure' '
     HOLLOW_LACKS=bf16 curoof probe bf16 tensor_bf16 -o lacks.json &&
     json_is lacks.json "[.devices[0].measurements[].outcome] == [\"unsupported\", \"unsupported\"]" &&

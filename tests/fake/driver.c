@@ -133,6 +133,13 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
     return CUDA_SUCCESS;
 }
 
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned *flags, int *active)
+{
+    *flags = 0;
+    *active = contexts[device].exists && !getenv("STANDIN_OWN_CONTEXTS");
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDevicePrimaryCtxReset(CUdevice device)
 {
     tell_of_context(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &contexts[device]);

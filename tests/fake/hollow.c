@@ -97,7 +97,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end)
 // clang-format off
 SUCCEEDS(cuCtxGetCurrent) SUCCEEDS(cuCtxGetDevice) SUCCEEDS(cuCtxSetCurrent)
 SUCCEEDS(cuCtxSynchronize) SUCCEEDS(cuDevicePrimaryCtxRelease) SUCCEEDS(cuLaunchKernelEx)
-SUCCEEDS(cuModuleLoadData) SUCCEEDS(cuModuleUnload)
+SUCCEEDS(cuDevicePrimaryCtxGetState) SUCCEEDS(cuModuleLoadData) SUCCEEDS(cuModuleUnload)
 SUCCEEDS(cuMemAlloc) SUCCEEDS(cuMemFree)
 SUCCEEDS(cuMemHostRegister) SUCCEEDS(cuMemHostUnregister)
 SUCCEEDS(cuMemcpyHtoDAsync) SUCCEEDS(cuMemcpyDtoHAsync)

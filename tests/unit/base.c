@@ -49,6 +49,9 @@ static void text_is_made_safe_to_show(void **state)
     assert_int_equal(text_printable(cut, sizeof cut, "xy\xc2\xb5"), 2);
     assert_string_equal(cut, "xy");
     assert_int_equal(text_printable(cut, sizeof cut, "\n"), 0);
+    assert_true(text_is_formula("  =1+2"));
+    assert_false(text_is_formula("  "));
+    assert_false(text_is_formula("a=1"));
 }
 
 static void shell_words_are_quoted_when_they_need_it(void **state)

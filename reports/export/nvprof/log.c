@@ -2,11 +2,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "reports/export/nvprof/flags.h"
 
@@ -32,18 +31,6 @@ int nvprof_log_check_name(const struct nvprof_log *log, struct error *error)
     return status;
 }
 
-static int check_file(const char *path, struct error *error)
-{
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-    char *copy = xstrdup(path);
-    int cause = access(exists ? path : dirname(copy), W_OK) == 0 ? 0 : errno;
-    free(copy);
-    if (exists && S_ISDIR(status.st_mode))
-        cause = EISDIR;
-    return cause ? error_set(error, "cannot write %s: %s", path, strerror(cause)) : 0;
-}
-
 int nvprof_log_check_writable(const struct nvprof_log *log, struct error *error)
 {
     if (standard_channel(log) >= 0)
@@ -51,7 +38,7 @@ int nvprof_log_check_writable(const struct nvprof_log *log, struct error *error)
     struct buffer name = {0};
     int status = nvprof_log_name(log->pattern, (unsigned)getpid(), &name, NULL, error);
     if (status == 0)
-        status = check_file(buffer_text(&name), error);
+        status = file_check_writable(buffer_text(&name), error);
     buffer_release(&name);
     return status;
 }
