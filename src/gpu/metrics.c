@@ -74,6 +74,8 @@ const struct metric sampled_metrics[] = {
     {"sm__sass_thread_inst_executed_op_" op "_pred_on.sum", chips, counter, scale}
 #define TENSOR_PIPE(suffix, chips, step, scale) \
     {"sm__inst_executed_pipe_tensor" suffix ".sum", chips, step, scale}
+/* Compilers load constants with it, so on GA100 and Hopper most kernels touch the tensor pipe. */
+#define HFMA2 "_op_hmma_type_hfma2"
 #define TENSOR_PATH(path, counter) {"sm__ops_path_tensor_" path ".sum", ALL_CHIPS, counter, 1}
 /* `checked` are the chips on which the count of instructions fits too. */
 #define TENSOR(path, chips, counter, checked) \
@@ -89,10 +91,14 @@ const struct counter_group counter_groups[] = {
         {"lts__t_bytes.sum", ALL_CHIPS, COUNTER_L2_BYTES, 1},
         L1("t_bytes", COUNTER_L1_BYTES),
         TENSOR_PIPE("", GA100 | HOPPER, STEP_TENSOR_PIPE, 1),
-        TENSOR_PIPE("", HOPPER, STEP_ANY_MMA, 1),
         TENSOR_PIPE("", ALL_BUT(GB10X), STEP_WARP_MMA, 1),
         {"sm__pipe_tensor_cycles_active.sum", GB10X, STEP_WARP_MMA, 1},
-        INSTRUCTIONS(ALL_CHIPS)}},
+        /* Taking HFMA2 off here spares most kernels a group. Beside it there is room only for the
+         * coarser count of instructions, which is off by up to 3 in each SM. */
+        TENSOR_PIPE(HFMA2, HOPPER, STEP_TENSOR_PIPE, -1),
+        TENSOR_PIPE(HFMA2, HOPPER, STEP_WARP_MMA, -1),
+        {"sm__inst_executed_realtime.sum", HOPPER, COUNTER_INSTRUCTIONS, 1},
+        INSTRUCTIONS(ALL_BUT(HOPPER))}},
     {"flops", ALL_CHIPS, STEP_NONE, false, {
         OPERATION("fadd", ALL_CHIPS, COUNTER_FP32_ADD, 1),
         OPERATION("fmul", ALL_CHIPS, COUNTER_FP32_MUL, 1),
@@ -108,19 +114,17 @@ const struct counter_group counter_groups[] = {
         OPERATION("hfma", ALL_CHIPS, COUNTER_FP16_FMA, 1),
         PATCHED_INSTRUCTIONS}},
 
-    /* Compilers load constants with HFMA2, so on these chips most kernels touch the tensor pipe. */
     {"tensor kinds", GA100 | HOPPER, STEP_TENSOR_PIPE, false, {
-        TENSOR_PIPE("_op_hmma_type_hfma2", ALL_CHIPS, STEP_WARP_MMA, -1),
-        TENSOR_PIPE("_op_gmma", HOPPER, STEP_WARP_MMA, -1),
-        TENSOR_PIPE("_op_hmma_type_hfma2", HOPPER, STEP_ANY_MMA, -1)}},
+        TENSOR_PIPE(HFMA2, GA100, STEP_WARP_MMA, -1),
+        TENSOR_PIPE("_op_gmma", HOPPER, STEP_WARP_MMA, -1)}},
     /* A pass of Hopper has room for one type of mma.sync and one more of wgmma. */
-    {"tensor bf16 and fp8", HOPPER, STEP_ANY_MMA, false, {
+    {"tensor bf16 and fp8", HOPPER, STEP_TENSOR_PIPE, false, {
         TENSOR_PATH("src_bf16_dst_fp32", COUNTER_TENSOR_BF16),
         TENSOR_PATH("src_fp8", COUNTER_TENSOR_FP8)}},
-    {"tensor fp16", HOPPER, STEP_ANY_MMA, false, {
+    {"tensor fp16", HOPPER, STEP_TENSOR_PIPE, false, {
         TENSOR_PATH("op_hgmma_src_fp16", COUNTER_TENSOR_FP16),
         TENSOR_PATH("op_hmma_src_fp16_dst_fp32", COUNTER_TENSOR_FP16)}},
-    {"tensor tf32 and int8", HOPPER, STEP_ANY_MMA, false, {
+    {"tensor tf32 and int8", HOPPER, STEP_TENSOR_PIPE, false, {
         TENSOR_PATH("src_tf32_dst_fp32", COUNTER_TENSOR_TF32),
         TENSOR_PATH("op_igmma_src_int8", COUNTER_TENSOR_INT8)}},
     {"tensor fp64 and fp16 sums", HOPPER, STEP_WARP_MMA, false, {

@@ -36,9 +36,8 @@ extern const struct metric sampled_metrics[];
 /* Values that counting needs on the way, and does not store. */
 enum counter_step {
     STEP_NONE = COUNTER_COUNT,
-    STEP_TENSOR_PIPE, /* instructions there; on some chips plain HFMA2 is among them */
+    STEP_TENSOR_PIPE, /* matrix instructions; on GA100, plain HFMA2 too */
     STEP_WARP_MMA,    /* matrix instructions, other than wgmma */
-    STEP_ANY_MMA,     /* those and wgmma */
     STEP_WARP_CYCLES,
     STEP_END
 };

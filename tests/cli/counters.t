@@ -17,6 +17,12 @@ test_expect_success 'groups join by site, and tensor groups go only to tensor ke
     json_is r.json ".lost.records == 0 and .lost.timestamps == 0 and .devices[0].time.tool_ns > 0"
 '
 
+# The first two launches follow no other, and so have keys of their own.
+test_expect_success 'a kernel with no matrix instruction needs only two groups' '
+    record --counters standin-app gpu 0 work 50 1e8 3e6 launch plain 40 sync &&
+    json_is r.json ".kernels[0] | .flops.tensor_bf16.value == 0 and .calls - .timed_calls == 2 + 2"
+'
+
 test_expect_success 'two sizes on one grid give two right points' '
     record --counters standin-app gpu 0 work 50 1e8 3e6 repeat 40 size 1 launch k 1 size 3 launch k 1 done sync &&
     json_is r.json "[.kernels[0].sites[] | [.dram_bytes.value, .flops.fp32.value]] | sort == [[1e8, 6e6], [3e8, 18e6]]"

@@ -28,6 +28,7 @@ static struct {
 
 static double evaluate(const char *name, const struct standin_kernel *work)
 {
+    double instructions = (work->fp32_fmas + work->read_bytes) / 32 + work->tracing_instructions;
     const struct {
         const char *part;
         double value;
@@ -39,9 +40,11 @@ static double evaluate(const char *name, const struct standin_kernel *work)
         {"sm__cycles_elapsed", 2.0 * (double)work->duration_ns},
         {"pipe_fma_realtime", work->fp32_fmas / 32},
         {"op_ffma_", work->fp32_fmas},
-        {"inst_executed.sum",
-         (work->fp32_fmas + work->read_bytes) / 32 + work->tracing_instructions},
-        {"pipe_tensor.sum", work->bf16_operations > 0},
+        {"inst_executed.sum", instructions},
+        {"inst_executed_realtime", instructions},
+        /* Every kernel loads a constant with HFMA2. */
+        {"pipe_tensor.sum", 1 + (work->bf16_operations > 0)},
+        {"type_hfma2", 1},
         {"pipe_tensor_op_gmma", work->bf16_operations > 0},
         {"src_bf16_dst_fp32", work->bf16_operations},
         {"bytes_per_sector", 32},

@@ -17,6 +17,9 @@ def main():
     if torch.cuda.get_device_capability() >= (8, 0):
         products["tensor_bf16"] = lambda: bf16 @ bf16
         products["tensor_tf32"] = lambda: wide @ wide
+    if torch.cuda.get_device_capability() in ((8, 0), (9, 0)):
+        fp64 = wide.double()
+        products["tensor_fp64"] = lambda: fp64 @ fp64
     if torch.cuda.get_device_capability() >= (8, 9):
         fp8 = wide.to(torch.float8_e4m3fn)
         one = torch.ones((), device="cuda")

@@ -146,6 +146,19 @@ static void joins_groups_from_different_launches(void **state)
     assert_false(figure_known(site->point.counted.of[RESOURCE_L2]));
 }
 
+/* One warp on each of 132 SMs, all of which count 3 too few. */
+static void joins_a_coarse_count_of_instructions_to_an_exact_one(void **state)
+{
+    struct problem tiny = {"kernel", 1, 2000, 1848 - 3 * 132, 2560, 8448};
+    count_bytes(*state, tiny);
+    tiny.instructions = 1848;
+    count_flops(*state, tiny);
+    run(*state, tiny, 20);
+    const struct site *site = &finish(*state)->sites.at[0];
+    assert_point(&site->point, tiny.bytes, tiny.fmas);
+    assert_false(site->varying);
+}
+
 static void gives_two_sizes_two_points(void **state)
 {
     count_bytes(*state, lesser);
@@ -318,6 +331,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RECORDED(joins_groups_from_different_launches),
+        RECORDED(joins_a_coarse_count_of_instructions_to_an_exact_one),
         RECORDED(gives_two_sizes_two_points),
         RECORDED(never_joins_two_sizes_that_share_a_key),
         RECORDED(marks_short_launches_that_differ_as_varying),

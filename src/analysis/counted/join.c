@@ -6,9 +6,9 @@ enum {
     DURATIONS_MIN = 4, /* to judge their spread */
     DURATION_SLACK_NS = 3000,
     TELLING_NS = 10000, /* a shorter kernel takes about as long whatever it does */
-    /* What is left of CUPTI's tracing code once the library has taken off its share for each warp.
-     */
-    INSTRUCTION_SLACK = 256,
+    /* 256 for what is left of CUPTI's tracing code once the library has taken off its share for
+     * each warp, and 3 for each SM of Hopper, whose count is coarse beside the bytes. */
+    INSTRUCTION_SLACK = 256 + 3 * 144,
     SPIN_LAUNCHES_MIN = 3,
     COMPARED_MAX = 64, /* counted launches of one key; the latest are taken */
 };
