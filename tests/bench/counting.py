@@ -7,6 +7,7 @@ Exits with 1 if a target is missed.
 
 import collections
 import csv
+import pathlib
 import statistics
 import time
 
@@ -39,13 +40,16 @@ def seconds(*words):
 def five():
     work = [harness.program("five_kernels"), 40]
     ways = [[], [*harness.recorder("r"), "--no-probe", "--counters"], ncu(*ROOFLINE)]
-    # The first round reads each tool from disk.
-    _, *rounds = ([seconds(*way, *work) for way in ways] for _ in range(1 + ROUNDS))
+    # Reads each tool from disk.
+    for way in ways:
+        harness.run(*way, work[0], 1)
+    rounds = [[seconds(*way, *work) for way in ways] for _ in range(ROUNDS)]
     plain, *profiled = (statistics.median(times) for times in zip(*rounds))
     ours, theirs = (total - plain for total in profiled)
     print(f"five kernels with 40 GiB: curoof adds {ours:.1f} s, Nsight Compute {theirs:.1f} s")
     target("time added, over Nsight Compute's", ratio(ours, theirs), 0.25)
     target("kernels counted", sum(is_counted(k) for k in harness.report("r")["kernels"]), 5, least=True)
+    target("kernels that Nsight Compute measured", pathlib.Path("roofline.log").read_text().count("==PROF== Profiling"), 5, least=True)
 
 
 def is_counted(row):

@@ -26,8 +26,11 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     cudaMemset(values, 1, bytes);
-    for (int round = 0; round < ROUNDS; round++)
+    for (int round = 0; round < ROUNDS; round++) {
+        // Nsight Compute tells configurations apart by their shape, and not by their kernel.
+        int blocks = BLOCKS;
         for (auto kernel : {update<1>, update<4>, update<16>, update<64>, update<256>})
-            kernel<<<BLOCKS, BLOCK_THREADS>>>(values);
+            kernel<<<blocks--, BLOCK_THREADS>>>(values);
+    }
     return cudaDeviceSynchronize() == cudaSuccess ? EXIT_SUCCESS : EXIT_FAILURE;
 }
