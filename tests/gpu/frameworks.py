@@ -1,6 +1,6 @@
 """Real programs, by name. Each prints as JSON what it knows of its own kernels.
 
-usage: frameworks.py NAME [--torch-profiler]
+usage: frameworks.py NAME [--torch-profiler | BLOCK...]
 """
 
 import collections
@@ -96,6 +96,29 @@ def triton_kernel():
         triton_double[(1024,)](values, 1024)
     torch.cuda.synchronize()
     return {"triton_double": LAUNCHES}
+
+
+def autotuned():
+    """Triton chooses among the block sizes on the command line. Each call declares its work."""
+    import torch
+    import triton
+    import triton.language as tl
+
+    @triton.autotune([triton.Config({"block": int(size)}, num_warps=int(size) // 128) for size in sys.argv[2:]], key=[])
+    @triton.jit
+    def tuned_double(pointer, block: tl.constexpr):
+        places = pointer + tl.program_id(0) * block + tl.arange(0, block)
+        tl.store(places, 2 * tl.load(places))
+
+    count = 1 << 26
+    values = torch.zeros(count, device="cuda")
+    launch = tuned_double[lambda chosen: (count // chosen["block"],)]
+    launch(values)
+    for _ in range(LAUNCHES):
+        with torch.cuda.nvtx.range(f"double flops={count} bytes={8 * count} precision=fp32"):
+            launch(values)
+    torch.cuda.synchronize()
+    return {"calls": 1 + LAUNCHES, "bytes": 8 * count}
 
 
 def jax_kernel():

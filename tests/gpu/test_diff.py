@@ -2,7 +2,7 @@
 
 import json
 
-from harness import CUROOF, GpuTest, program, record, run, say
+from harness import CUROOF, GpuTest, needs, printed, program, python, record, run, say
 
 PAIRS = 10
 REGRESSION = 3
@@ -34,3 +34,19 @@ class Diff(GpuTest):
         statuses = [gate(f"same{number}", f"same{number + 1}") for number in range(PAIRS)]
         self.assertEqual(gate("same0", "slowed"), REGRESSION)
         self.assertEqual(statuses, [0] * PAIRS)
+
+    @needs("torch", "triton")
+    def test_autotuned_kernel_with_declared_work(self):
+        for name, blocks in (("old", (128, 512)), ("new", (1024, 2048))):
+            result = record(name, "--no-sample", *python("frameworks.py"), "autotuned", *blocks)
+        (declared,) = result["ranges"]
+        self.assertEqual((declared["name"], declared["bound"]), ("double", "dram"))
+        self.assertEqual(declared["dram_bytes"]["source"], "declared")
+        self.assertEqual(declared["dram_bytes"]["value"], printed("new")["bytes"])
+        self.assertAlmostEqual(declared["roof_fraction"]["value"], 0.85, delta=0.2)
+
+        rows = json.loads(run(CUROOF, "diff", "old.curoof", "new.curoof", "--format", "json").stdout)["kernels"]
+        (row,) = (row for row in rows if row["name"] == "tuned_double")
+        say(f"{row['change']:+.1%}; trials left out: {row['old']['tuning_calls']} and {row['new']['tuning_calls']}")
+        self.assertGreater(min(row["old"]["tuning_calls"], row["new"]["tuning_calls"]), 0)
+        self.assertAlmostEqual(row["new"]["time_ns"] / declared["gpu"]["median_ns"], 1, delta=0.03)
