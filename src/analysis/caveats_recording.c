@@ -231,7 +231,9 @@ static void add_emptiness(struct profile *profile)
                            "The recording is empty: no process used CUDA.");
     else if (trace->processes.count && !launched)
         profile_add_caveat(profile, CAVEAT_WARNING, "empty", NULL, "No kernel was launched%s.",
-                           was_off ? " while recording was on" : "");
+                           was_off ? " while recording was on: --paused waits for 'curoof start', "
+                                     "and --profile-from-start off for cudaProfilerStart"
+                                   : "");
 }
 
 static void add_ranges(struct profile *profile)

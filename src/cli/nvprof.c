@@ -94,7 +94,8 @@ static struct nvprof_log parse(int argc, char **argv, struct settings *recording
         command_usage_error(&nvprof_command, "--log-file: %s", error.text);
     *recording = (struct settings){.no_sample = true,
                                    .quiet = true,
-                                   .paused = settings.from_start == SWITCH_OFF,
+                                   .from_start = settings.from_start == SWITCH_OFF ? FROM_START_OFF
+                                                                                   : FROM_START_ON,
                                    .no_children = !settings.children};
     return log;
 }

@@ -38,8 +38,8 @@ const struct command start_command = {
     .name = "start",
     .summary = "start recording a job that is paused",
     .usage = "NAME.curoof",
-    .description = "Tells every process of a running job to start recording, which takes about a\n"
-                   "quarter of a second. The job may be on other hosts that share the recording.",
+    .description = "Tells every process of a running job to start recording, which takes up to a\n"
+                   "second. The job may be on other hosts that share the recording.",
     .examples = "curoof start server.curoof",
     .run = start,
 };

@@ -15,7 +15,9 @@
  * so that the last one holds a small part of the burst. */
 enum {
     BUFFER_MIN_BYTES = 4 << 10,
-    BUFFER_MAX_BYTES = 256 << 10,
+    BUFFER_POOLED_BYTES = 64 << 10,
+    /* A change of buffer slows the launching thread, and 1,000 graph nodes fill 200 kB. */
+    BUFFER_MAX_BYTES = 1 << 20,
     BUFFER_GROWTH_DIVISOR = 8,
     BUFFER_UNIT_BYTES = 256,
     /* What graphs of empty kernels fill between two flushes. */
@@ -26,7 +28,7 @@ static const int64_t BUFFER_FILL_NS = 50 * NS_PER_MS;
 static const int64_t FINISH_WAIT_NS = NS_PER_S;
 static const int64_t FINISH_POLL_NS = 5 * NS_PER_MS;
 
-static struct pool largest_buffers = POOL(BUFFER_MAX_BYTES, SPARE_MAX_BYTES);
+static struct pool large_buffers = POOL(BUFFER_MAX_BYTES, SPARE_MAX_BYTES);
 static atomic_int buffers_out;
 static atomic_int_fast64_t last_return_ns;
 static atomic_int_fast64_t last_work_ns;
@@ -53,7 +55,7 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_rec
 {
     *size = next_buffer_size();
     *max_records = 0;
-    *buffer = *size == BUFFER_MAX_BYTES ? pool_take(&largest_buffers) : malloc(*size);
+    *buffer = *size >= BUFFER_POOLED_BYTES ? pool_take(&large_buffers) : malloc(*size);
     if (*buffer)
         buffers_out++;
     else
@@ -87,8 +89,8 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
                                            buffer, valid_size, &activity)) == CUPTI_SUCCESS)
         translate_activity(activity, &translation);
     session_unlock();
-    if (size == BUFFER_MAX_BYTES)
-        pool_give(&largest_buffers, buffer);
+    if (size >= BUFFER_POOLED_BYTES)
+        pool_give(&large_buffers, buffer);
     else
         free(buffer);
     last_work_ns = translation.last_work_ns;
@@ -170,7 +172,7 @@ void activity_flush(void)
 
 void activity_trim(void)
 {
-    pool_trim(&largest_buffers);
+    pool_trim(&large_buffers);
 }
 
 void activity_flush_unfinished(void)

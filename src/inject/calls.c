@@ -24,6 +24,7 @@ static const int64_t HOLD_BACK_NS = NS_PER_S;
 static CUpti_SubscriberHandle subscriber;
 static struct call_traits traits[CALLBACK_IDS_MAX];
 static bool counts;
+static bool missed_contexts;
 static atomic_int captures;
 static atomic_int contexts;
 static atomic_bool exiting;
@@ -34,6 +35,7 @@ static atomic_int_fast64_t last_launch_ns;
 struct current_call {
     struct record_call record;
     CUpti_CallbackId id; /* 0 outside any */
+    CUcontext context;   /* of the last call, if contexts were missed */
     bool in_callback;
     bool captured;
     bool told_counting;
@@ -60,9 +62,26 @@ static void enter_launch(struct current_call *current, struct call_traits call,
         current->record.key = counting_before_launch(&launch);
 }
 
+static void use_context(CUcontext context)
+{
+    uint32_t ordinal;
+    struct error error;
+    if (CUPTI_CALL(&error, cuptiGetDeviceId, context, &ordinal) == 0)
+        devices_use(ordinal);
+    else
+        session_note(NOTE_NO_SAMPLING, wall_ns(),
+                     "cannot tell which GPU is in use, so it has no samples or roofs: %s",
+                     error.text);
+}
+
 static void enter(struct current_call *current, CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
     struct call_traits call = traits[id];
+    if (missed_contexts && data->context && data->context != current->context &&
+        call_starts_work(call)) {
+        current->context = data->context;
+        use_context(data->context);
+    }
     current->id = id;
     current->captured = false;
     current->record = (struct record_call){.correlation = data->correlationId, .kind = call.kind};
@@ -105,22 +124,14 @@ static void leave(struct current_call *current, const CUpti_CallbackData *data)
 
 static void on_context(CUpti_CallbackId id, const CUpti_ResourceData *data)
 {
-    uint32_t ordinal;
-    struct error error;
     if (id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED &&
         id != CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         return;
     contexts += id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ? 1 : -1;
-    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
-        if (counts)
-            counting_forget_context(data->context);
-    } else if (CUPTI_CALL(&error, cuptiGetDeviceId, data->context, &ordinal) == 0) {
-        devices_use(ordinal);
-    } else {
-        session_note(NOTE_NO_SAMPLING, wall_ns(),
-                     "cannot tell which GPU is in use, so it has no samples or roofs: %s",
-                     error.text);
-    }
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
+        use_context(data->context);
+    else if (counts)
+        counting_forget_context(data->context);
 }
 
 /* The exit handlers of CUPTI and of the runtime free what a launch in another thread is using. So
@@ -142,6 +153,11 @@ void calls_note_exit(void)
 {
     exiting_thread = pthread_self();
     exiting = true;
+}
+
+bool calls_exit_has_begun(void)
+{
+    return exiting;
 }
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -184,8 +200,9 @@ static int enable_calls(bool recorded, bool on, struct error *error)
     return 0;
 }
 
-int calls_start(struct error *error)
+int calls_start(bool late, struct error *error)
 {
+    missed_contexts = late;
     if (CUPTI_CALL(error, cuptiSubscribe, &subscriber, on_callback, NULL) != 0)
         return -1;
     counts = session_settings()->counters && counting_start();

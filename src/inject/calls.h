@@ -7,8 +7,9 @@
 
 #include "base/error.h"
 
-/* Must be the first CUPTI call that changes anything: it fails if CUPTI has another client. */
-int calls_start(struct error *error);
+/* Must be the first CUPTI call that changes anything: it fails if CUPTI has another client.
+ * It is `late` if there may be contexts already. */
+int calls_start(bool late, struct error *error);
 /* While off, only contexts, captures and cudaProfilerStart are followed. */
 void calls_enable(bool on);
 /* Whether any stream is being captured into a graph. */
@@ -17,6 +18,7 @@ int calls_context_count(void);
 /* This thread is ending the process. From now on, other threads are held back when they start work.
  */
 void calls_note_exit(void);
+bool calls_exit_has_begun(void);
 /* When a kernel was last launched, or 0. */
 int64_t calls_last_launch_ns(void);
 

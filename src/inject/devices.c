@@ -57,6 +57,20 @@ void devices_use(uint32_t ordinal)
     pthread_mutex_unlock(&lock);
 }
 
+void devices_use_active(void)
+{
+    int count = 0;
+    driver.cuDeviceGetCount(&count);
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        CUdevice device;
+        unsigned flags;
+        int active;
+        if (driver.cuDeviceGet(&device, ordinal) == CUDA_SUCCESS &&
+            driver.cuDevicePrimaryCtxGetState(device, &flags, &active) == CUDA_SUCCESS && active)
+            devices_use((uint32_t)ordinal);
+    }
+}
+
 static void ask_all(enum sampler_request request)
 {
     pthread_mutex_lock(&lock);

@@ -11,6 +11,8 @@ enum {
 
 /* On first use of a card: records it, stores its cached roofs, and waits for its sampler. */
 void devices_use(uint32_t ordinal);
+/* The same for each card whose primary context exists. */
+void devices_use_active(void);
 void devices_want_samples(bool wanted);
 /* Returns when the samplers have written what concerns this process. */
 void devices_leave(void);

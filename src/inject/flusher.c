@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "gpu/cupti.h"
 #include "inject/activity.h"
+#include "inject/attach.h"
 #include "inject/calls.h"
 #include "inject/counting/counting.h"
 #include "inject/counting/watchdog.h"
@@ -31,7 +32,7 @@ static atomic_bool finished;
 static void record_clocks(void)
 {
     uint64_t now_ns;
-    if (cupti.cuptiGetTimestamp(&now_ns) == CUPTI_SUCCESS)
+    if (attach_is_done() && cupti.cuptiGetTimestamp(&now_ns) == CUPTI_SUCCESS)
         session_add(
             &(struct record){RECORD_CLOCK, .clock = {(int64_t)now_ns, wall_ns(), steady_ns()}});
 }
@@ -56,7 +57,8 @@ static void *run(void *unused)
         gate_poll();
         watchdog_check();
         counting_collect(false);
-        activity_flush();
+        if (attach_is_done())
+            activity_flush();
         events_drain();
         writing = session_flush();
         if (steady_ns() >= trim_due_ns) {
@@ -70,7 +72,8 @@ static void *run(void *unused)
         gate_set(false);
     gate_shut_for_good();
 
-    activity_finish(calls_last_launch_ns());
+    if (attach_is_done())
+        activity_finish(calls_last_launch_ns());
     events_drain();
     record_clocks();
     session_flush();

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "inject/activity.h"
+#include "inject/attach.h"
 #include "inject/calls.h"
 #include "inject/devices.h"
 #include "inject/session.h"
@@ -29,7 +30,8 @@ bool gate_is_open(void)
     int now = atomic_load_explicit(&state, memory_order_relaxed);
     if (now != UNDECIDED)
         return now == OPEN;
-    return !session_settings()->paused && !session_settings()->delay_ns;
+    const struct settings *settings = session_settings();
+    return !settings->paused && !settings->delay_ns && settings->from_start == FROM_START_ON;
 }
 
 bool gate_is_shut_for_good(void)
@@ -47,6 +49,21 @@ void gate_shut_for_good(void)
     state = SHUT_FOR_GOOD;
 }
 
+void gate_give_up(const char *cause)
+{
+    gate_shut_for_good();
+    session_note(NOTE_TRACE_STOPPED, wall_ns(), "cannot trace, and the program runs on: %s", cause);
+}
+
+static bool has_cupti(void)
+{
+    struct error error;
+    int result = attach_is_done() ? 0 : attach_late(&error);
+    if (result < 0)
+        gate_give_up(error.text);
+    return result == 0;
+}
+
 static void note_switch(int64_t time_ns, bool open)
 {
     session_add(&(struct record){RECORD_SWITCH, .switched = {time_ns, open}});
@@ -59,6 +76,8 @@ static void set_locked(bool open)
         return;
     if (open)
         devices_want_samples(true);
+    if (open && !has_cupti())
+        return;
     if (open || before == OPEN) {
         activity_enable(open);
         calls_enable(open);
@@ -92,16 +111,19 @@ static bool follow_orders(bool open)
     return open;
 }
 
-void gate_start(void)
+int gate_start(struct error *error)
 {
     pthread_mutex_lock(&lock);
     if (session_settings()->delay_ns)
         opens_at_ns = session_start_ns() + session_settings()->delay_ns;
     bool open = follow_orders(gate_is_open());
-    if (!open)
+    int result = open || attach_is_urgent() ? attach_early(error) : 0;
+    if (result == 0 && !open)
         note_switch(session_start_ns(), false);
-    set_locked(open);
+    if (result == 0)
+        set_locked(open);
     pthread_mutex_unlock(&lock);
+    return result;
 }
 
 void gate_set(bool open)

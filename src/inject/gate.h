@@ -1,9 +1,11 @@
-/* Whether recording is on. It follows --paused, --delay and --duration, `curoof start` and
+/* Whether recording is on. It follows the settings that choose what to record, `curoof start` and
  * `curoof stop`, and the program's cudaProfilerStart and cudaProfilerStop: the latest wins. */
 #ifndef CUROOF_INJECT_GATE_H
 #define CUROOF_INJECT_GATE_H
 
 #include <stdbool.h>
+
+#include "base/error.h"
 
 /* These three are cheap, and may be called before CUDA starts. */
 bool gate_is_open(void);
@@ -11,12 +13,14 @@ bool gate_is_shut_for_good(void);
 /* Goes up each time that the gate opens. */
 unsigned gate_epoch(void);
 
-/* Turns CUPTI on, if recording is to be on now. */
-void gate_start(void);
+/* Turns CUPTI on, if it is needed now. */
+int gate_start(struct error *error);
 void gate_set(bool open);
 /* Obeys the clock and the control file. */
 void gate_poll(void);
 /* Stops recording calls and ranges. It takes no lock and does not call CUPTI. */
 void gate_shut_for_good(void);
+/* The same, with a note of why nothing can be traced. */
+void gate_give_up(const char *cause);
 
 #endif

@@ -11,8 +11,6 @@
 #include "base/clock.h"
 #include "gpu/cupti.h"
 #include "gpu/driver.h"
-#include "inject/activity.h"
-#include "inject/calls.h"
 #include "inject/entry.h"
 #include "inject/events.h"
 #include "inject/flusher.h"
@@ -76,8 +74,7 @@ static bool is_wanted(void)
 /* Leaves a recording that says why it is empty. */
 static void give_up(const char *cause)
 {
-    gate_shut_for_good();
-    session_note(NOTE_TRACE_STOPPED, wall_ns(), "cannot trace, and the program runs on: %s", cause);
+    gate_give_up(cause);
     session_close();
 }
 
@@ -93,11 +90,10 @@ static void start(void)
         gate_shut_for_good();
         return;
     }
-    if (!loaded || calls_start(&error) != 0 || activity_start(&error) != 0) {
+    if (!loaded || gate_start(&error) != 0) {
         give_up(error.text);
         return;
     }
-    gate_start();
     if (flusher_start(&error) != 0) {
         gate_set(false);
         give_up(error.text);

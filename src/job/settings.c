@@ -11,6 +11,7 @@
 
 static const char *const counters_choices[] = {"off", "roofline", "full", NULL};
 static const char *const graphs_choices[] = {"nodes", "whole", NULL};
+static const char *const from_start_choices[] = {"on", "off", NULL};
 
 const struct option_spec settings_options[] = {
     {"output", "where to record (default: PROGRAM.N.curoof)", "NAME.curoof", FIELD(output),
@@ -39,8 +40,10 @@ const struct option_spec settings_options[] = {
      FIELD(graphs), .type = OPTION_CHOICE, .choices = graphs_choices, .variable = "CUROOF_GRAPHS"},
     {"unified-memory", "record migrations and page faults of managed memory", FIELD(unified_memory),
      .variable = "CUROOF_UNIFIED_MEMORY"},
-    {"paused", "record nothing until 'curoof start' or cudaProfilerStart", FIELD(paused),
-     .variable = "CUROOF_PAUSED"},
+    {"paused", "record nothing until 'curoof start'", FIELD(paused), .variable = "CUROOF_PAUSED"},
+    {"profile-from-start", "if off, record nothing until the program calls cudaProfilerStart",
+     FIELD(from_start), .type = OPTION_CHOICE, .choices = from_start_choices,
+     .variable = "CUROOF_PROFILE_FROM_START"},
     {"delay", "start recording this long after the program starts", "TIME", FIELD(delay_ns),
      .type = OPTION_TIME, .variable = "CUROOF_DELAY"},
     {"duration", "stop recording after this long; the program runs on", "TIME", FIELD(duration_ns),

@@ -15,6 +15,11 @@ enum graphs_mode {
     GRAPHS_WHOLE,
 };
 
+enum from_start_mode {
+    FROM_START_ON,
+    FROM_START_OFF,
+};
+
 /* All zero is the default. */
 struct settings {
     const char *output;
@@ -29,6 +34,7 @@ struct settings {
     int graphs; /* enum graphs_mode */
     bool unified_memory;
     bool paused;
+    int from_start; /* enum from_start_mode */
     int64_t delay_ns;
     int64_t duration_ns;
     int64_t max_bytes;

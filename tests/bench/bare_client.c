@@ -100,7 +100,7 @@ int InitializeInjection(void)
 {
     struct error error;
     if (does("small"))
-        buffer_bytes = MIB / 4;
+        buffer_bytes = MIB;
     if (cupti_load(0, &error) != 0 ||
         ((does("subscribe") || does("callback")) && subscribe(&error) != 0) ||
         CUPTI_CALL(&error, cuptiActivityRegisterCallbacks, give_buffer, take_buffer) != 0 ||

@@ -12,8 +12,8 @@ import statistics
 
 from peers import Gpt2, harness, in_turn, json_line, main, nsys, ratio, target
 
-ROUNDS = 9
-GPT2_ROUNDS = 3
+ROUNDS = 15
+GPT2_ROUNDS = 5
 MEGABYTE = 1e6
 
 
@@ -51,13 +51,14 @@ def show(title, runs, unit):
 def launches():
     ways = {
         "untraced": [], "bare": bare(), "curoof": curoof(), "paused": curoof("--paused"),
-        "whole": curoof("--graphs=whole"), "nsys": nsys(),
+        "stopped": curoof("--duration", "1ms"), "whole": curoof("--graphs=whole"), "nsys": nsys(),
     }  # fmt: skip
     times = interleave(ways)
     added, base = show("launch", times["launch"], "ns")
     target("added to a launch, over Nsight Systems", ratio(added["curoof"], added["nsys"]), 0.85)
     target("added to a launch, over the bare client", ratio(added["curoof"], added["bare"]), 1.15)
     target("added to a launch while paused, over untraced", added["paused"] / base, 0.05)
+    target("added to a launch after a stop, over untraced", added["stopped"] / base, 0.05)
     added, base = show("node", times["node"], "ns")
     target("added to a graph node, over the bare client", ratio(added["curoof"], added["bare"]), 1.15)
     target("added to a whole replay, over untraced", added["whole"] / base, 0.05)

@@ -1,5 +1,6 @@
 """What the benchmarks against other profilers share."""
 
+import contextlib
 import glob
 import json
 import math
@@ -9,10 +10,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).resolve().parent.parent / "gpu"))
 import harness  # noqa: E402
 
+POLL_S = 0.05
 missed = []
 
 
@@ -54,7 +57,12 @@ class Gpt2:
         self.writer = None
 
     def await_imports(self):
-        self.writer = os.open(self.pipe, os.O_WRONLY)
+        while self.writer is None:
+            if self.process.poll() is not None:
+                sys.exit(pathlib.Path(f"{self.pipe}.err").read_text(encoding="utf-8"))
+            with contextlib.suppress(OSError):  # it has no reader yet
+                self.writer = os.open(self.pipe, os.O_WRONLY | os.O_NONBLOCK)
+            time.sleep(POLL_S)
 
     def finish(self):
         os.close(self.writer)

@@ -21,7 +21,7 @@ test_expect_success '--delay and --duration' '
 '
 
 test_expect_success 'cudaProfilerStart and cudaProfilerStop; a range opened earlier still counts' '
-    record --paused standin-app gpu 0 push outer launch before 1 profiler-start launch during 2 sync \
+    record --profile-from-start off standin-app gpu 0 push outer launch before 1 profiler-start launch during 2 sync \
         profiler-stop launch after 3 pop &&
     json_is r.json "[.kernels[].name] == [\"during\"] and [.ranges[] | [.name, .launches]] == [[\"outer\", 2]]"
 '
@@ -36,6 +36,26 @@ test_expect_success 'curoof start and stop, and a report on a live recording' '
     curoof stop live.curoof && eventually has_stopped &&
     touch quit && wait $! && curoof report live.curoof -o r.json && json_is r.json .complete &&
     test_expect_code 1 curoof start live.curoof
+'
+
+test_expect_success 'a paused process leaves CUPTI alone' '
+    STANDIN_OTHER_CLIENT=1 record --paused --unified-memory standin-app gpu 0 launch k 1 sleep 500 &&
+    test_must_be_empty err && json_is r.json ".complete and .kernels == [] and
+        [.caveats[] | select(.level != \"info\") | .topic] == [\"empty\"]"
+'
+
+test_expect_success 'a late start finds the cards in use, whatever kind of context they have' '
+    for own in "" STANDIN_OWN_CONTEXTS=1; do
+        record --delay 500ms env $own standin-app gpu 0 work 1000 1e9 0 background serve sleep 2500 &&
+        json_is r.json ".complete and .kernels[0].calls > 0 and (.devices | length == 1) and
+            .devices[0].uuid != null and .devices[0].sampling.samples > 0" || return 1
+    done
+'
+
+test_expect_success 'a late start that CUPTI refuses is explained, and the program runs on' '
+    STANDIN_OTHER_CLIENT=1 record --delay 300ms standin-app gpu 0 sleep 1500 launch k 1 &&
+    test "$(wc -l <err)" = 1 && grep "another profiler" err &&
+    json_is r.json "any(.caveats[]; .topic == \"trace-stopped\")"
 '
 
 test_expect_success 'a pause is no loss of samples' '

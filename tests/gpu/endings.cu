@@ -12,6 +12,7 @@
 
 constexpr int LAUNCHES = 1000;
 constexpr int THREADS = 4;
+constexpr unsigned SERVED_ROUNDS = 300;
 constexpr int DESCRIPTORS = 1024;
 constexpr unsigned long long LONG_KERNEL_NS = 2000000000;
 constexpr useconds_t SETTLE_US = 1000000;
@@ -32,6 +33,11 @@ extern "C" __global__ void long_running(unsigned long long duration_ns)
     do
         asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     while (now - start < duration_ns);
+}
+
+extern "C" __global__ void in_graph(unsigned *runs)
+{
+    ++*runs;
 }
 
 static void launch(void (*kernel)(), int count = LAUNCHES)
@@ -91,6 +97,37 @@ static void use_ranges()
     launch(late, 5);
 }
 
+static cudaGraphExec_t capture(unsigned *runs)
+{
+    cudaGraph_t graph;
+    cudaGraphExec_t ready = nullptr;
+    cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+    in_graph<<<1, 1, 0, cudaStreamPerThread>>>(runs);
+    usleep(SETTLE_US / 100);
+    cudaStreamEndCapture(cudaStreamPerThread, &graph);
+    cudaGraphInstantiate(&ready, graph);
+    cudaGraphDestroy(graph);
+    return ready;
+}
+
+// For about three seconds it is nearly always capturing, and replays a graph that it made first.
+// Returns whether every replay ran.
+static bool serve()
+{
+    unsigned *runs;
+    cudaMallocHost(&runs, sizeof *runs);
+    *runs = 0;
+    cudaGraphExec_t first = capture(runs);
+    for (unsigned round = 0; round < SERVED_ROUNDS; round++) {
+        cudaGraphExec_t latest = capture(runs);
+        cudaGraphLaunch(first, cudaStreamPerThread);
+        cudaGraphLaunch(latest, cudaStreamPerThread);
+        launch(late, 2);
+        cudaGraphExecDestroy(latest);
+    }
+    return *runs == 2 * SERVED_ROUNDS;
+}
+
 static void use_two_contexts()
 {
     cudaDeviceReset();
@@ -127,6 +164,9 @@ int main(int argc, char **argv)
         launch(late);
         cudaProfilerStop();
         launch(early);
+    } else if (how == "serve") {
+        if (!serve())
+            return EXIT_FAILURE;
     } else if (how == "fork") {
         if (fork() == 0)
             _exit(EXIT_SUCCESS);

@@ -94,7 +94,16 @@ class Endings(GpuTest):
                 self.assertEqual(kernel["dram_bytes"]["source"], "counted")
 
     def test_profiler_start_and_stop(self):
-        self.assertEqual(calls(self.end("profiler", "--paused")), {"late": LAUNCHES})
+        self.assertEqual(calls(self.end("profiler", "--profile-from-start=off")), {"late": LAUNCHES})
+
+    def test_a_late_start_and_stop_leave_a_server_unharmed(self):
+        result = self.end("serve", "--delay", "1s", "--duration", "1s")
+        seen = calls(result)
+        self.assertEqual(set(seen), {"in_graph", "late"})
+        self.assertGreater(seen["late"], 50)
+        self.assertAlmostEqual(seen["in_graph"], seen["late"], delta=4)
+        self.assertTrue(result["complete"])
+        self.assertGreater(result["devices"][0]["sampling"]["samples"], 0)
 
     def test_shared_runtime(self):
         self.assertEqual(calls(self.end("return", name="endings-shared")), {"early": LAUNCHES})

@@ -1,0 +1,18 @@
+/* Starting CUPTI. Once started it slows every launch, even with nothing to record, and it cannot be
+ * stopped safely. So a process that starts paused leaves it alone for as long as it can. */
+#ifndef CUROOF_INJECT_ATTACH_H
+#define CUROOF_INJECT_ATTACH_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+/* Whether the settings need CUPTI from the start, even if recording is off. */
+bool attach_is_urgent(void);
+/* While the driver starts, before there is any context. */
+int attach_early(struct error *error);
+/* While the program runs. Returns 1, having done nothing, if the process is ending. */
+int attach_late(struct error *error);
+bool attach_is_done(void);
+
+#endif
