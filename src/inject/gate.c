@@ -55,12 +55,16 @@ void gate_give_up(const char *cause)
     session_note(NOTE_TRACE_STOPPED, wall_ns(), "cannot trace, and the program runs on: %s", cause);
 }
 
-static bool has_cupti(void)
+/* Readies the samplers and CUPTI. */
+static bool prepare_to_open(void)
 {
+    devices_want_samples(true);
     struct error error;
     int result = attach_is_done() ? 0 : attach_late(&error);
     if (result < 0)
         gate_give_up(error.text);
+    if (result != 0)
+        devices_want_samples(false);
     return result == 0;
 }
 
@@ -74,9 +78,7 @@ static void set_locked(bool open)
     int before = state;
     if (before == SHUT_FOR_GOOD || before == (open ? OPEN : SHUT))
         return;
-    if (open)
-        devices_want_samples(true);
-    if (open && !has_cupti())
+    if (open && !prepare_to_open())
         return;
     if (open || before == OPEN) {
         activity_enable(open);

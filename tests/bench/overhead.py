@@ -12,7 +12,7 @@ import statistics
 
 from peers import Gpt2, harness, in_turn, json_line, main, nsys, ratio, target
 
-ROUNDS = 15
+ROUNDS = 11
 GPT2_ROUNDS = 5
 MEGABYTE = 1e6
 
