@@ -45,8 +45,8 @@ class Diff(GpuTest):
         self.assertEqual(declared["dram_bytes"]["value"], printed("new")["bytes"])
         self.assertAlmostEqual(declared["roof_fraction"]["value"], 0.85, delta=0.2)
 
-        rows = json.loads(run(CUROOF, "diff", "old.curoof", "new.curoof", "--format", "json").stdout)["kernels"]
+        rows = json.loads(run(CUROOF, "diff", "old.curoof", "new.curoof", "--fail-above", 5, "--format", "json").stdout)["kernels"]
         (row,) = (row for row in rows if row["name"] == "tuned_double")
         say(f"{row['change']:+.1%}; trials left out: {row['old']['tuning_calls']} and {row['new']['tuning_calls']}")
-        self.assertGreater(min(row["old"]["tuning_calls"], row["new"]["tuning_calls"]), 0)
+        self.assertEqual([row["old"]["calls"], row["new"]["calls"]], [printed("new")["calls"]] * 2)
         self.assertAlmostEqual(row["new"]["time_ns"] / declared["gpu"]["median_ns"], 1, delta=0.03)

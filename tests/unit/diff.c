@@ -205,6 +205,37 @@ static void an_autotuned_kernel_is_followed(void **state)
     assert_int_equal(pair->diff.kernels.at[0].of[SIDE_NEW].tuning_calls, 3 * STEPS);
 }
 
+/* As Triton does: it clears the cache before each timed launch, as often as fits a fixed time. */
+static void run_tuned_cold(struct scene *scene, uint32_t best, int trials)
+{
+    struct record_shape clear = synthetic_shape("fill", 4096, 128);
+    for (uint32_t threads = 128; threads <= 256; threads *= 2) {
+        struct record_shape trial = synthetic_shape("tuned", MIB / threads, threads);
+        scene_queue_shape(scene, &trial, 200 * US);
+        for (int launch = 0; launch < trials; launch++) {
+            scene_queue_shape(scene, &clear, 80 * US);
+            scene_queue_shape(scene, &trial, 200 * US);
+        }
+    }
+    struct record_shape kept = synthetic_shape("tuned", MIB / best, best);
+    for (int launch = 0; launch < STEPS; launch++)
+        scene_queue_shape(scene, &kept, 200 * US);
+}
+
+static void nothing_that_the_tuner_launches_is_in_the_total(void **state)
+{
+    struct pair *pair = *state;
+    run_tuned_cold(&pair->old, 128, STEPS);
+    run_tuned_cold(&pair->new, 256, 2 * STEPS);
+    assert_int_equal(compare(pair), GATE_PASSED);
+    assert_int_equal(pair->diff.kernels.count, 1);
+    assert_int_equal(pair->diff.warnings.count, 0);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        assert_int_equal(pair->diff.kernels.at[0].of[side].calls, STEPS);
+        assert_near(pair->diff.total.of[side].time.ns, STEPS * 200 * US, 1e-9);
+    }
+}
+
 static void an_earlier_phase_is_not_taken_for_tuning(void **state)
 {
     struct pair *pair = *state;
@@ -262,6 +293,7 @@ int main(void)
         PAIR_TEST(one_launch_in_place_of_many_is_faster),
         PAIR_TEST(idle_time_is_shown_but_not_gated),
         PAIR_TEST(an_autotuned_kernel_is_followed),
+        PAIR_TEST(nothing_that_the_tuner_launches_is_in_the_total),
         PAIR_TEST(an_earlier_phase_is_not_taken_for_tuning),
         PAIR_TEST(a_killed_run_cannot_pass),
         PAIR_TEST(nor_can_an_empty_one),

@@ -21,9 +21,9 @@ struct load {
 
 struct measure {
     const struct profile *profile;
-    bool *trials;
+    bool *trials;            /* by work */
     struct estimate *levels; /* by site, then by graph for those that were traced whole */
-    uint64_t *calls;         /* likewise */
+    uint64_t *calls;         /* likewise, without trials */
     size_t kinds;
     double copy_ns;
 };
@@ -48,13 +48,19 @@ static bool is_steady(const struct work *work)
     return !(work->flags & (WORK_FILTERED | WORK_COUNTED | WORK_WARM_UP));
 }
 
+static bool is_compared(const struct measure *measure, const struct work *work)
+{
+    return !(work->flags & WORK_FILTERED) &&
+           !measure->trials[work - measure->profile->trace.work.at];
+}
+
 static void measure_levels(struct measure *measure)
 {
     const struct profile *profile = measure->profile;
     struct series *series = xcalloc(measure->kinds + 1, sizeof *series);
     ARRAY_EACH (work, profile->trace.work) {
         size_t kind = kind_of(profile, work);
-        if (work->flags & WORK_FILTERED)
+        if (!is_compared(measure, work))
             continue;
         if (kind == NO_INDEX) {
             measure->copy_ns += work->duration_ns;
@@ -65,7 +71,7 @@ static void measure_levels(struct measure *measure)
     }
     ARRAY_EACH (work, profile->trace.work) {
         size_t kind = kind_of(profile, work);
-        if (kind != NO_INDEX && is_steady(work))
+        if (kind != NO_INDEX && is_compared(measure, work) && is_steady(work))
             series_add(&series[kind], work->duration_ns);
     }
     for (size_t kind = 0; kind < measure->kinds; kind++) {
@@ -109,10 +115,8 @@ static struct diff_entry measure_total(const struct measure *measure)
 {
     struct estimate sum = {.ns = measure->copy_ns};
     struct load load = {.copy_ns = measure->copy_ns};
-    for (size_t kind = 0; kind < measure->kinds; kind++) {
-        if (kind >= measure->profile->sites.count || !measure->trials[kind])
-            add_kind(measure, kind, &sum, &load);
-    }
+    for (size_t kind = 0; kind < measure->kinds; kind++)
+        add_kind(measure, kind, &sum, &load);
     return (struct diff_entry){.name = "GPU time",
                                .short_name = "GPU time",
                                .calls = (uint64_t)load.launches,
@@ -140,11 +144,10 @@ static struct diff_entry measure_kernel(const struct measure *measure, const str
     struct load load = {0};
     ARRAY_EACH (index, kernel->sites) {
         const struct site *site = &measure->profile->sites.at[*index];
-        if (measure->trials[*index]) {
-            entry.tuning_calls += site->timing.calls;
+        entry.calls += measure->calls[*index];
+        entry.tuning_calls += site->timing.calls - measure->calls[*index];
+        if (site->timing.calls && !measure->calls[*index])
             continue;
-        }
-        entry.calls += site->timing.calls;
         longest = longest ? longest : site;
         if (is_one_off(kernel, site))
             continue;
@@ -177,8 +180,7 @@ static struct load *load_ranges(const struct measure *measure)
     struct load *loads = xcalloc(trace->ranges.count + 1, sizeof *loads);
     ARRAY_EACH (work, trace->work) {
         size_t kind = kind_of(measure->profile, work);
-        if (work->range == NO_INDEX || work->flags & WORK_FILTERED ||
-            (work->site != NO_INDEX && measure->trials[work->site]))
+        if (work->range == NO_INDEX || !is_compared(measure, work))
             continue;
         struct load *load = &loads[work->range];
         if (kind == NO_INDEX) {
@@ -280,8 +282,9 @@ void steady_init(struct steady *steady, const struct profile *profile, struct in
 
     *steady = (struct steady){.total = measure_total(&measure)};
     ARRAY_EACH (kernel, profile->kernels) {
-        if (kernel->timing.calls)
-            *ARRAY_PUSH(steady->kernels) = measure_kernel(&measure, kernel, steady->total.time.ns);
+        struct diff_entry entry = measure_kernel(&measure, kernel, steady->total.time.ns);
+        if (entry.calls)
+            *ARRAY_PUSH(steady->kernels) = entry;
     }
     measure_ranges(&measure, steady, texts);
     free(measure.calls);

@@ -1,5 +1,6 @@
 #include "analysis/diff/tuning.h"
 
+#include "analysis/numbering.h"
 #include "base/text.h"
 
 /* Where a shape's launches lie among its kernel's on one device, counted from 1. Shapes, not
@@ -73,9 +74,9 @@ static bool was_tuned(const struct runs *runs, const struct kernel *kernel)
     return false;
 }
 
-bool *tuning_find_trials(const struct profile *profile)
+static bool *find_abandoned_sites(const struct profile *profile)
 {
-    bool *trials = xcalloc(profile->sites.count + 1, sizeof *trials);
+    bool *abandoned = xcalloc(profile->sites.count + 1, sizeof *abandoned);
     struct runs runs = {.profile = profile};
     runs.by_shape = xcalloc(profile->trace.shapes.count + 1, sizeof *runs.by_shape);
     runs.launches = xcalloc(profile->kernels.count + 1, sizeof *runs.launches);
@@ -84,9 +85,87 @@ bool *tuning_find_trials(const struct profile *profile)
         if (!was_tuned(&runs, kernel))
             continue;
         ARRAY_EACH (index, kernel->sites)
-            trials[*index] = is_abandoned_burst(&runs, &profile->sites.at[*index]);
+            abandoned[*index] = is_abandoned_burst(&runs, &profile->sites.at[*index]);
     }
     free(runs.launches);
     free(runs.by_shape);
+    return abandoned;
+}
+
+/* What surrounds the launches of one shape. */
+struct surroundings {
+    uint64_t launches;
+    uint64_t within_bursts; /* between two launches of another shape */
+    uint64_t within_abandoned;
+};
+
+/* The latest two launches of a process. */
+struct recent {
+    const struct work *last;
+    const struct work *before;
+};
+
+static struct surroundings *find_surroundings(const struct trace *trace, const bool *abandoned)
+{
+    struct surroundings *by_shape = xcalloc(trace->shapes.count + 1, sizeof *by_shape);
+    struct recent *by_process = xcalloc(trace->processes.count + 1, sizeof *by_process);
+    ARRAY_EACH (work, trace->work) {
+        if (work->site == NO_INDEX)
+            continue;
+        struct recent *recent = &by_process[trace->lanes.at[work->lane].process];
+        by_shape[work->detail].launches++;
+        if (recent->before && recent->before->detail == work->detail &&
+            recent->last->detail != work->detail) {
+            by_shape[recent->last->detail].within_bursts++;
+            by_shape[recent->last->detail].within_abandoned += abandoned[work->site];
+        }
+        *recent = (struct recent){work, recent->last};
+    }
+    free(by_process);
+    return by_shape;
+}
+
+static bool clears_the_cache(const struct surroundings *shape)
+{
+    return shape->within_abandoned > 0 && shape->within_bursts == shape->launches;
+}
+
+/* The form that is kept had its trials too. They end with the last one after a clearing. */
+static void mark_clearings(const struct trace *trace, const bool *abandoned, bool *trials)
+{
+    struct surroundings *by_shape = find_surroundings(trace, abandoned);
+    const struct work **next = xcalloc(trace->processes.count + 1, sizeof *next);
+    struct intern on_trial = {0};
+    for (size_t index = trace->work.count; index-- > 0;) {
+        const struct work *work = &trace->work.at[index];
+        if (work->site == NO_INDEX)
+            continue;
+        uint32_t process = trace->lanes.at[work->lane].process;
+        if (!abandoned[work->site] && clears_the_cache(&by_shape[work->detail])) {
+            const uint32_t tried[] = {process, next[process]->detail};
+            intern_number(&on_trial, tried, sizeof tried, NULL);
+            trials[index] = trials[next[process] - trace->work.at] = true;
+        }
+        const uint32_t own[] = {process, work->detail};
+        trials[index] |= intern_find(&on_trial, own, sizeof own) != INTERN_NONE;
+        next[process] = work;
+    }
+    intern_release(&on_trial);
+    free(next);
+    free(by_shape);
+}
+
+bool *tuning_find_trials(const struct profile *profile)
+{
+    const struct trace *trace = &profile->trace;
+    bool *trials = xcalloc(trace->work.count + 1, sizeof *trials);
+    bool *abandoned = find_abandoned_sites(profile);
+    bool any = false;
+    ARRAY_EACH (work, trace->work)
+        if (work->site != NO_INDEX && abandoned[work->site])
+            any = trials[work - trace->work.at] = true;
+    if (any)
+        mark_clearings(trace, abandoned, trials);
+    free(abandoned);
     return trials;
 }

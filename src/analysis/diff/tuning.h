@@ -5,7 +5,8 @@
 
 #include "analysis/profile.h"
 
-/* For each site, whether it is such a trial. The caller frees the array. */
+/* For each of the trace's work, whether it is such a trial, or a launch with which the tuner clears
+ * the cache between trials. The caller frees the array. */
 bool *tuning_find_trials(const struct profile *profile);
 
 #endif
