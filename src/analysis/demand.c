@@ -170,6 +170,22 @@ static bool sees_all(const struct point *point)
            any_known(demand, RESOURCE_TENSOR_FP64, RESOURCE_TENSOR_PIPE);
 }
 
+/* In a launch of a microsecond or two, its own traffic can be a third of the L2 roof. */
+static bool may_be_the_launchs_own(struct figure l2)
+{
+    return l2.source == FIGURE_COUNTED ? l2.limit == LIMIT_AT_MOST : l2.value <= L2_STRAY_BYTES;
+}
+
+static bool is_far_below_every_roof(const struct point *point)
+{
+    for (enum resource i = 0; i < RESOURCE_COUNT; i++) {
+        bool stray = i == RESOURCE_L2 && may_be_the_launchs_own(point->demand.of[i]);
+        if (figure_value(point->placement.fraction[i]) >= LATENCY_BOUND_BELOW && !stray)
+            return false;
+    }
+    return true;
+}
+
 static void bind(struct placement *placement, enum verdict verdict, enum resource resource)
 {
     placement->verdict = verdict;
@@ -192,7 +208,7 @@ void point_place(struct point *point, const struct ceilings *ceilings)
     double reached = share(point, resolved);
     double possible = share(point, bounded);
     bool certain = resolved < RESOURCE_COUNT && possible <= BOUND_TOLERANCE * reached;
-    if (sees_all(point) && fmax(reached, possible) < LATENCY_BOUND_BELOW)
+    if (sees_all(point) && is_far_below_every_roof(point))
         bind(placement, VERDICT_LATENCY, certain || bounded == RESOURCE_COUNT ? resolved : bounded);
     else if (reached >= SURELY_BINDING || (certain && sees_all(point)) ||
              (reached > 0 && point->demand.of[resolved].source == FIGURE_DECLARED))

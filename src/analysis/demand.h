@@ -67,6 +67,9 @@ struct point {
     struct placement placement;
 };
 
+/* A launch has traffic of its own: an empty kernel has shown up to this much in L2. */
+#define L2_STRAY_BYTES 3e6
+
 const char *resource_key(enum resource resource);   /* in JSON: "dram", "tensor_bf16" */
 const char *resource_label(enum resource resource); /* for people: "DRAM", "Tensor BF16" */
 const char *resource_unit(enum resource resource);  /* "B", "FLOP", "OP" or "ns" */

@@ -10,9 +10,6 @@ static const double FP16_PRODUCTS_MIN = 0.1;
 static const double FP16_ADDS_MIN = 0.5;
 static const double FP16_MULTIPLIES_MIN = 0.25;
 
-/* Counting has traffic of its own: an empty kernel has shown up to this much in L2. */
-static const double L2_STRAY_BYTES = 3e6;
-
 /* Each precision's counters are its add, its multiply and its multiply-add, in that order. */
 static double sum_instructions(const double *counters, enum counter add)
 {
