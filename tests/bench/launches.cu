@@ -1,5 +1,6 @@
 // Times empty kernels, launched one by one and from a graph, and prints JSON.
 // Usage: launches LAUNCHES GRAPH_REPLAYS
+// If LAUNCHES_STOP is set, it first launches a few and calls cudaProfilerStop.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -7,6 +8,7 @@
 #include <cstring>
 #include <vector>
 
+#include <cuda_profiler_api.h>
 #include <cuda_runtime.h>
 
 constexpr int GRAPH_NODES = 1000;
@@ -76,6 +78,12 @@ int main(int argc, char **argv)
     cudaStream_t stream;
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     auto launch = [&] { empty_kernel<<<1, 1, 0, stream>>>(); };
+    if (getenv("LAUNCHES_STOP")) {
+        for (int i = 0; i < GRAPH_NODES; i++)
+            launch();
+        check(cudaDeviceSynchronize());
+        check(cudaProfilerStop());
+    }
     printf("{");
     measure("launch", strtol(argv[1], nullptr, 10), 1, launch);
 

@@ -51,7 +51,7 @@ def show(title, runs, unit):
 def launches():
     ways = {
         "untraced": [], "bare": bare(), "curoof": curoof(), "paused": curoof("--paused"),
-        "stopped": curoof("--duration", "1ms"), "whole": curoof("--graphs=whole"), "nsys": nsys(),
+        "stopped": ["env", "LAUNCHES_STOP=1", *curoof()], "whole": curoof("--graphs=whole"), "nsys": nsys(),
     }  # fmt: skip
     times = interleave(ways)
     added, base = show("launch", times["launch"], "ns")
