@@ -65,6 +65,13 @@ test("a point sits on gnuplot's marker, tells its figures, and leads to its kern
     assert.equal(await page.locator(".histogram").count(), 1);
   }));
 
+test("registers that are not known are not shown as 0", () =>
+  visit(report(scene("unrecorded")), LAPTOP, async (page) => {
+    await page.locator("#kernels .opener").click();
+    assert.match(await textOf(page, ".site"), /Grid 8000/);
+    assert.doesNotMatch(await textOf(page, ".site"), /registers/);
+  }));
+
 test("the roofline opens on the dominant precision, and switches precision and level", () =>
   visit(counted, LAPTOP, async (page) => {
     const pressed = () => page.locator('#roofline [aria-pressed="true"]').allTextContents();

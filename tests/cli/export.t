@@ -42,7 +42,7 @@ test_expect_success 'perfetto: streams are rows, and marks are instants' '
     json_is steps.json "[.traceEvents[] | select(.ph == \"i\") | .name] == [\"ready\"]"
 '
 
-test_expect_success 'perfetto: an arrow for each launch, copy, memset and replay' '
+test_expect_success PYTHON 'perfetto: an arrow for each launch, copy, memset and replay' '
     arrows_are 12 steps.json
 '
 
@@ -53,7 +53,7 @@ test_expect_success 'perfetto: counter tracks hold rates, and only their changes
     json_is tracks.json ".Allocated | max == 1048576"
 '
 
-test_expect_success 'perfetto: overlaps get rows of their own, and names stay text' '
+test_expect_success PYTHON 'perfetto: overlaps get rows of their own, and names stay text' '
     curoof export tangle.curoof -o tangle.json 2>err &&
     arrows_are 2 tangle.json &&
     json_is tangle.json "[.traceEvents[] | select(.cat == \"kernel\") | .tid] | unique | length == 2" &&
@@ -61,12 +61,12 @@ test_expect_success 'perfetto: overlaps get rows of their own, and names stay te
     json_is tangle.json "any(.traceEvents[]; .name == \"never closed\" and .args.unclosed)"
 '
 
-test_expect_success 'an incomplete recording is exported with a warning' '
+test_expect_success PYTHON 'an incomplete recording is exported with a warning' '
     test -s err &&
     json_is tangle.json ".otherData.complete == false"
 '
 
-test_expect_success 'perfetto: each rank and each GPU is a group' '
+test_expect_success PYTHON 'perfetto: each rank and each GPU is a group' '
     curoof export ranks.curoof -o ranks.json &&
     arrows_are 12 ranks.json &&
     json_is ranks.json "[.traceEvents[] | select(.name == \"process_name\") | .args.name[:5]] ==
@@ -81,7 +81,7 @@ test_expect_success 'a name in .gz is compressed, and no name is standard output
     test_cmp steps.json piped.json
 '
 
-test_expect_success 'the filters choose what is exported' '
+test_expect_success PYTHON 'the filters choose what is exported' '
     curoof export steps.curoof --kernel saxpy -o some.json &&
     json_is some.json "[.traceEvents[] | select(.cat == \"kernel\") | .name] | unique == [\"saxpy\"]" &&
     curoof export steps.curoof --to 1.45ms -o early.json &&
@@ -91,7 +91,7 @@ test_expect_success 'the filters choose what is exported' '
     test_must_fail grep "GPU 0" one.json
 '
 
-test_expect_success 'a recording with no work is still a valid trace' '
+test_expect_success PYTHON 'a recording with no work is still a valid trace' '
     curoof export idle.curoof -o idle.json &&
     arrows_are 0 idle.json
 '
@@ -183,7 +183,7 @@ test_expect_success 'a failure is one line, and leaves the old file and no other
     test_expect_code 1 curoof export steps.curoof --format perfetto -o /dev/full
 '
 
-test_expect_success QUERY 'real recordings: both exports hold what the report counts' '
+test_expect_success QUERY,PYTHON 'real recordings: both exports hold what the report counts' '
     for recording in "$DATA"/v1/*.curoof; do
         calls=$(curoof report "$recording" --format json | jq "[.kernels[].calls] | add") &&
         curoof export "$recording" -o real.db &&

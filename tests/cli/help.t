@@ -26,7 +26,7 @@ test_expect_success 'each help has a usage and an example, and fits 100 columns'
 '
 
 # --help ends the parsing only after every flag before it has been accepted.
-test_expect_success 'the flags and values of every example are accepted' '
+test_expect_success PYTHON 'the flags and values of every example are accepted' '
     sed -s -n "/^Examples:/,\$s/^.*\(curoof [a-z]\)/\1/p" ./*.help >examples &&
     test $(wc -l <examples) -ge $(wc -l <commands) &&
     python3 -c "if True:

@@ -110,7 +110,7 @@ test_expect_success 'each child has its own log' '
     grep "^\"GPU activities\",[0-9.]*,[0-9.]*,4,.*\"reduce\"" child.1001
 '
 
-test_expect_success 'names stay text, and a cut trace gets a warning' '
+test_expect_success PYTHON 'names stay text, and a cut trace gets a warning' '
     curoof nvprof --print-gpu-trace --csv --log-file log "$scene" tangle &&
     grep "^==1000== Warning: .* may be missing" log &&
     python3 -c "if True:

@@ -1,5 +1,5 @@
 /* Writes the synthetic recordings that the tests of the summary, the plots and the page read.
- * Usage: page_scene counted|traced|hostile|empty NAME.curoof */
+ * Usage: page_scene counted|traced|hostile|unrecorded|empty NAME.curoof */
 #include <stdio.h>
 
 #include "tests/unit/synthetic.h"
@@ -134,6 +134,16 @@ static void write_hostile(struct synthetic *recording)
     }
 }
 
+/* A launch that was counted, and of which CUPTI gave no record. */
+static void write_unrecorded(struct synthetic *recording)
+{
+    struct synthetic_process *process = synthetic_process(recording, -1, MODE_COUNTERS);
+    struct record_shape shape = {
+        .name = "unrecorded", .grid = {BLOCKS, 1, 1}, .block = {THREADS, 1, 1}};
+    synthetic_call(process, CALL_LAUNCH, 0);
+    synthetic_count(process, &shape, COUNTER_DURATION_NS, NS_PER_MS);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3) {
@@ -145,6 +155,8 @@ int main(int argc, char **argv)
     synthetic_ceilings(&recording, 0);
     if (strcmp(argv[1], "hostile") == 0)
         write_hostile(&recording);
+    else if (strcmp(argv[1], "unrecorded") == 0)
+        write_unrecorded(&recording);
     else if (strcmp(argv[1], "empty") == 0)
         synthetic_process(&recording, -1, 0);
     else

@@ -80,6 +80,13 @@ test_expect_success '256 ranks on 8 GPUs merge, with communication apart' '
     refuses 1 "more than one device" ranks.curoof --device GPU-0
 '
 
+test_expect_success 'the summary has the roofs of the chosen device, even if that ran nothing' '
+    uuid=$(jq -r ".devices[5].uuid" ranks.json) &&
+    jq ".devices[0] |= (.uuid = \"$uuid\" | .ceilings.dram_read.value = 6e12)" ranks.curoof/ceilings*.json >own &&
+    mv own "ranks.curoof/ceilings-$uuid.json" &&
+    curoof report ranks.curoof --device 5 --to 1us | grep "^Roofs *DRAM 6.00 TB/s"
+'
+
 test_expect_success 'odd names stay text' '
     "$synthesize" odd-names 10 odd.curoof &&
     curoof report odd.curoof --format json >odd.json &&

@@ -10,10 +10,6 @@ def slow_gemms(result):
     return [finding for finding in result["findings"] if finding["rule"] == "slow-gemm"]
 
 
-def kernel_ns(result):
-    return sum(kernel["total_ns"] for kernel in result["kernels"])
-
-
 class Findings(GpuTest):
     def test_rules_on_the_example(self):
         for name, form in (("mistakes", []), ("mended", ["--mended"])):
@@ -30,7 +26,7 @@ class Findings(GpuTest):
         padded = record("gpt2-padded", *training, "--vocabulary", 50304)
         self.assertEqual(slow_gemms(padded), [])
         (finding,) = slow_gemms(odd)
-        measured_ns = kernel_ns(odd) - kernel_ns(padded)
+        measured_ns = odd["kernel_ns"] - padded["kernel_ns"]
         say(f"estimated {finding['saving_ns'] / 1e6:.1f} ms, measured {measured_ns / 1e6:.1f} ms")
         self.assertLessEqual(finding["saving_ns"], measured_ns * FACTOR)
         self.assertGreaterEqual(finding["saving_ns"], measured_ns / FACTOR)

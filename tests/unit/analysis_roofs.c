@@ -69,6 +69,14 @@ static void takes_low_bounds_as_latency_bound(void **state)
     assert_int_equal(placement.roof_fraction.limit, LIMIT_AT_MOST);
 }
 
+static void integer_work_is_not_in_flops(void **state)
+{
+    (void)state;
+    assert_string_equal(resource_rate(RESOURCE_TENSOR_INT8, 2e12).text, "2.00 TOP/s");
+    assert_string_equal(resource_rate(RESOURCE_TENSOR_FP8, 2e12).text, "2.00 TFLOP/s");
+    assert_string_equal(resource_rate(RESOURCE_L1, 2e12).text, "2.00 TB/s");
+}
+
 static void does_not_judge_by_half_the_counts(void **state)
 {
     (void)state;
@@ -218,6 +226,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(judges_by_the_binding_roof),
         cmocka_unit_test(takes_low_bounds_as_latency_bound),
+        cmocka_unit_test(integer_work_is_not_in_flops),
         cmocka_unit_test(does_not_judge_by_half_the_counts),
         cmocka_unit_test(prefers_a_measurement_then_a_declaration_then_a_bound),
         ANALYSIS_TEST(takes_roofs_from_the_best_place),
