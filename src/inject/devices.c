@@ -31,7 +31,7 @@ static void ask_sampler(struct device *device, enum sampler_request request)
                      error.text);
 }
 
-static void add_device(struct device *device, uint32_t ordinal)
+static void add_device(struct device *device, uint32_t ordinal, bool program_waits)
 {
     int64_t start_ns = wall_ns();
     struct error error;
@@ -46,15 +46,21 @@ static void add_device(struct device *device, uint32_t ordinal)
     /* Sampling and counting exclude each other. */
     if (!session_settings()->no_sample && !session_settings()->counters)
         ask_sampler(device, samples_wanted ? REQUEST_SAMPLE : REQUEST_PAUSE);
-    session_pause(start_ns, PAUSE_START_UP);
+    if (program_waits)
+        session_pause(start_ns, PAUSE_START_UP);
+}
+
+static void use(uint32_t ordinal, bool program_waits)
+{
+    pthread_mutex_lock(&lock);
+    if (ordinal < DEVICES_MAX && !devices[ordinal].known)
+        add_device(&devices[ordinal], ordinal, program_waits);
+    pthread_mutex_unlock(&lock);
 }
 
 void devices_use(uint32_t ordinal)
 {
-    pthread_mutex_lock(&lock);
-    if (ordinal < DEVICES_MAX && !devices[ordinal].known)
-        add_device(&devices[ordinal], ordinal);
-    pthread_mutex_unlock(&lock);
+    use(ordinal, true);
 }
 
 void devices_use_active(void)
@@ -67,7 +73,7 @@ void devices_use_active(void)
         int active;
         if (driver.cuDeviceGet(&device, ordinal) == CUDA_SUCCESS &&
             driver.cuDevicePrimaryCtxGetState(device, &flags, &active) == CUDA_SUCCESS && active)
-            devices_use((uint32_t)ordinal);
+            use((uint32_t)ordinal, false);
     }
 }
 

@@ -11,7 +11,7 @@ enum {
 
 /* On first use of a card: records it, stores its cached roofs, and waits for its sampler. */
 void devices_use(uint32_t ordinal);
-/* The same for each card whose primary context exists. */
+/* The same for each card whose primary context exists, from a thread that is not the program's. */
 void devices_use_active(void);
 void devices_want_samples(bool wanted);
 /* Returns when the samplers have written what concerns this process. */

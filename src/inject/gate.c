@@ -80,6 +80,9 @@ static void set_locked(bool open)
         return;
     if (open && !prepare_to_open())
         return;
+    /* Before the samplers are told, which takes a while: the work goes unrecorded meanwhile. */
+    if (before == OPEN)
+        note_switch(wall_ns(), false);
     if (open || before == OPEN) {
         activity_enable(open);
         calls_enable(open);
@@ -89,8 +92,8 @@ static void set_locked(bool open)
     int64_t duration_ns = session_settings()->duration_ns;
     shuts_at_ns = open && duration_ns ? wall_ns() + duration_ns : 0;
     epoch += open;
-    if (before != UNDECIDED)
-        note_switch(wall_ns(), open);
+    if (before == SHUT)
+        note_switch(wall_ns(), true);
     atomic_compare_exchange_strong(&state, &before, open ? OPEN : SHUT);
 }
 

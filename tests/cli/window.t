@@ -52,6 +52,13 @@ test_expect_success 'a late start finds the cards in use, whatever kind of conte
     done
 '
 
+test_expect_success 'a late start does not hold the program up, and is no pause of ours' '
+    record --delay 2s standin-app gpu 0 work 1000 0 0 background serve sleep 4000 &&
+    json_is r.json ".kernels[0].calls > 0 and .devices[0].sampling.samples > 0" &&
+    curoof export r.curoof -o timeline.json &&
+    json_is timeline.json "[.traceEvents[] | select(.name == \"starting up\")] | length == 1"
+'
+
 test_expect_success 'a late start that CUPTI refuses is explained, and the program runs on' '
     STANDIN_OTHER_CLIENT=1 record --delay 300ms standin-app gpu 0 sleep 1500 launch k 1 &&
     test "$(wc -l <err)" = 1 && grep "another profiler" err &&
@@ -62,6 +69,15 @@ test_expect_success 'a pause is no loss of samples' '
     record --interval 20ms standin-app gpu 0 launch k 1 sleep 200 profiler-stop sleep 300 profiler-start \
         launch k 1 sleep 200 &&
     calls_are k 2 && json_is r.json ".lost.samples == 0 and .devices[0].sampling.samples > 0"
+'
+
+test_expect_success 'the wait for a slow sampler to stop counts as not recorded' '
+    samplers_end &&
+    { record standin-app gpu 0 launch k 1 sync touch running await hold touch stopping profiler-stop & } &&
+    test_when_finished "touch hold" && eventually test -e running &&
+    sampler=$(samplers) && kill -STOP "$sampler" && test_when_finished "kill -CONT $sampler || :" &&
+    touch hold && eventually test -e stopping && sleep 3 && kill -CONT "$sampler" && wait $! &&
+    json_is r.json ".complete and .devices[0].time.off_ns > 2e9"
 '
 
 test_expect_success '--max-size keeps the newest data' '
