@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <vector>
+#include <sys/resource.h>
 
 #include <cuda_profiler_api.h>
 #include <cuda_runtime.h>
@@ -39,33 +39,60 @@ static long resident_bytes()
     return kilobytes * 1024;
 }
 
-// Prints the mean time of a call after one batch of warm-up, and the memory in use after each
-// batch.
+struct Batch {
+    double ns;
+    double calling_ns; // until the last call returned
+    long faults;       // of the calling thread
+    long sleeps;
+    long host_bytes; // afterwards
+    long device_bytes;
+};
+
+template <typename Call> static Batch run_batch(long calls, Call call)
+{
+    using Clock = std::chrono::steady_clock;
+    using Nanoseconds = std::chrono::duration<double, std::nano>;
+    rusage before;
+    rusage after;
+    getrusage(RUSAGE_THREAD, &before);
+    auto start = Clock::now();
+    for (long i = 0; i < calls; i++)
+        call();
+    auto called = Clock::now();
+    check(cudaDeviceSynchronize());
+    auto end = Clock::now();
+    getrusage(RUSAGE_THREAD, &after);
+    size_t free_bytes;
+    size_t total_bytes;
+    check(cudaMemGetInfo(&free_bytes, &total_bytes));
+    return {Nanoseconds(end - start).count(),
+            Nanoseconds(called - start).count(),
+            after.ru_minflt - before.ru_minflt,
+            after.ru_nvcsw - before.ru_nvcsw,
+            resident_bytes(),
+            static_cast<long>(total_bytes - free_bytes)};
+}
+
+// Prints the mean time of a kernel after one batch of warm-up, and then every batch.
 template <typename Call>
 static void measure(const char *name, long calls, int kernels_per_call, Call call)
 {
-    std::vector<long> host_bytes;
-    std::vector<long> device_bytes;
-    std::chrono::duration<double, std::nano> total{0};
     long per_batch = std::max(calls / BATCHES, 1L);
-    for (int batch = 0; batch <= BATCHES; batch++) {
-        auto start = std::chrono::steady_clock::now();
-        for (long i = 0; i < per_batch; i++)
-            call();
-        check(cudaDeviceSynchronize());
-        if (batch > 0)
-            total += std::chrono::steady_clock::now() - start;
-        size_t free_bytes;
-        size_t total_bytes;
-        check(cudaMemGetInfo(&free_bytes, &total_bytes));
-        host_bytes.push_back(resident_bytes());
-        device_bytes.push_back(static_cast<long>(total_bytes - free_bytes));
-    }
     long kernels = per_batch * kernels_per_call;
-    printf("\"%s\": {\"ns\": %.1f, \"kernels\": %ld, \"memory\": [", name,
-           total.count() / static_cast<double>(BATCHES * kernels), (BATCHES + 1) * kernels);
-    for (int batch = 0; batch <= BATCHES; batch++)
-        printf("%s[%ld, %ld]", batch ? ", " : "", host_bytes[batch], device_bytes[batch]);
+    Batch batches[BATCHES + 1];
+    for (Batch &batch : batches)
+        batch = run_batch(per_batch, call);
+    double total_ns = 0;
+    for (int i = 1; i <= BATCHES; i++)
+        total_ns += batches[i].ns;
+    printf("\"%s\": {\"ns\": %.1f, \"kernels\": %ld, \"batches\": [", name,
+           total_ns / static_cast<double>(BATCHES * kernels), (BATCHES + 1) * kernels);
+    for (const Batch &batch : batches)
+        printf("%s{\"ns\": %.1f, \"calling_ns\": %.1f, \"faults\": %ld, \"sleeps\": %ld, "
+               "\"host_bytes\": %ld, \"device_bytes\": %ld}",
+               &batch == batches ? "" : ", ", batch.ns / static_cast<double>(kernels),
+               batch.calling_ns / static_cast<double>(kernels), batch.faults, batch.sleeps,
+               batch.host_bytes, batch.device_bytes);
     printf("]}");
 }
 

@@ -15,6 +15,7 @@ from peers import Gpt2, harness, in_turn, json_line, main, nsys, ratio, target
 ROUNDS = 11
 GPT2_ROUNDS = 5
 MEGABYTE = 1e6
+STEPS = ["callback", "kinds", "small", "pool", "flush", "hurry", "read"]  # see bare_client.c
 
 
 def curoof(*options):
@@ -31,14 +32,18 @@ def launch_loop(prefix, launches, replays):
 
 
 def interleave(ways):
-    """The nanoseconds of each run, for a launch and for a node. No way always follows another."""
-    times = {unit: {way: [] for way in ways} for unit in ("launch", "node")}
+    """The result of each run, for a launch and for a node. No way always follows another."""
+    results = {unit: {way: [] for way in ways} for unit in ("launch", "node")}
     for number in range(ROUNDS):
         for way in random.Random(number).sample(list(ways), len(ways)):
             result = launch_loop(ways[way], 100000, 100)
-            for unit, runs in times.items():
-                runs[way].append(result[unit]["ns"])
-    return times
+            for unit, runs in results.items():
+                runs[way].append(result[unit])
+    return results
+
+
+def times(runs):
+    return {way: [result["ns"] for result in results] for way, results in runs.items()}
 
 
 def show(title, runs, unit):
@@ -53,41 +58,52 @@ def launches():
         "untraced": [], "bare": bare(), "curoof": curoof(), "paused": curoof("--paused"),
         "stopped": ["env", "LAUNCHES_STOP=1", *curoof()], "whole": curoof("--graphs=whole"), "nsys": nsys(),
     }  # fmt: skip
-    times = interleave(ways)
-    added, base = show("launch", times["launch"], "ns")
+    results = interleave(ways)
+    added, base = show("launch", times(results["launch"]), "ns")
     target("added to a launch, over Nsight Systems", ratio(added["curoof"], added["nsys"]), 0.85)
     target("added to a launch, over the bare client", ratio(added["curoof"], added["bare"]), 1.15)
     target("added to a launch while paused, over untraced", added["paused"] / base, 0.05)
     target("added to a launch after a stop, over untraced", added["stopped"] / base, 0.05)
-    added, base = show("node", times["node"], "ns")
+    added, base = show("node", times(results["node"]), "ns")
     target("added to a graph node, over the bare client", ratio(added["curoof"], added["bare"]), 1.15)
     target("added to a whole replay, over untraced", added["whole"] / base, 0.05)
+
+
+def show_batches(title, runs):
+    """Medians over the runs: what the launching thread met in a batch, and then each batch's time."""
+    print(f"{title:8} {'':22} ns in calls    faults    sleeps   ns in each batch")
+    for way, results in runs.items():
+        timed = [result["batches"][1:] for result in results]
+        met = [statistics.median(statistics.mean(batch[key] for batch in run) for run in timed) for key in ("calling_ns", "faults", "sleeps")]
+        each = [statistics.median(batch["ns"] for batch in same) for same in zip(*timed)]
+        print(f"{title:8} {way:22}  ", *(f"{value:9.1f}" for value in met), " ", *(f"{ns:.0f}" for ns in each))
 
 
 def parts():
     ways = {
         "untraced": [], "bare, paused": bare("paused"), "  and subscribed": bare("paused", "subscribe"),
-        "bare, whole graphs": bare("graphs"), "bare": bare(), "  with a callback": bare("callback"),
-        "  and small buffers": bare("callback", "small"), "  and flushes": bare("callback", "small", "flush"),
-        "curoof, no samples": curoof("--no-sample"), "curoof": curoof(),
+        "bare, whole graphs": bare("graphs"), "bare": bare(),
     }  # fmt: skip
+    ways |= {f"  and {step}": bare(*STEPS[: i + 1]) for i, step in enumerate(STEPS)}
+    ways |= {"curoof, no samples": curoof("--no-sample"), "curoof": curoof()}
     for unit, runs in interleave(ways).items():
-        show(unit, runs, "ns")
+        show(unit, times(runs), "ns")
+        show_batches(unit, runs)
 
 
 def memory():
     theirs = launch_loop(bare(), 100000, 1000)
     ours = launch_loop(curoof(), 100000, 27300)
-    peak = [max(host for part in run.values() for host, _ in part["memory"]) for run in (ours, theirs)]
+    peak = [max(batch["host_bytes"] for part in run.values() for batch in part["batches"]) for run in (ours, theirs)]
     target("MB of host memory beyond the bare client", (peak[0] - peak[1]) / MEGABYTE, 64)
-    first, last = ours["node"]["memory"][0], ours["node"]["memory"][-1]
+    first, last = ours["node"]["batches"][0], ours["node"]["batches"][-1]
     kernels = ours["node"]["kernels"] + ours["launch"]["kernels"]
-    target(f"MB of host memory gained over {kernels:,} launches", (last[0] - first[0]) / MEGABYTE, 16)
-    target("MB of device memory gained", (last[1] - first[1]) / MEGABYTE, 16)
+    target(f"MB of host memory gained over {kernels:,} launches", (last["host_bytes"] - first["host_bytes"]) / MEGABYTE, 16)
+    target("MB of device memory gained", (last["device_bytes"] - first["device_bytes"]) / MEGABYTE, 16)
     size = sum(path.stat().st_size for path in pathlib.Path("r.curoof").glob("*.trace"))
     target("bytes for a launch from a graph", size / kernels, 24)
     result = harness.report("r")
-    target("launches missing", kernels - sum(kernel["calls"] for kernel in result["kernels"]), 0)
+    target("launches missing or to spare", abs(kernels - sum(kernel["calls"] for kernel in result["kernels"])), 0)
 
 
 def gpt2():
