@@ -6,8 +6,7 @@
 
 /* Measures, in a few seconds, every ceiling that a report uses (enum ceiling, and the transfer
  * curves) on the visible card with this UUID. Adds to `json` the text of a ceilings file. Warns on
- * stderr if something else was using the card. Sound roofs are also stored in
- * the cache. */
+ * stderr if something else was using the card. Sound roofs are also stored in the cache. */
 int probe_roofs(const char *uuid, struct buffer *json, struct error *error);
 
 #endif

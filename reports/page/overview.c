@@ -97,7 +97,7 @@ static json_t *device_json(const struct profile *profile, uint32_t index)
     const struct device_info *info = &traced->info;
     const struct profile_device *device = &profile->devices.at[index];
     return json_pack(
-        "{so so so so so s[ii] sI sI sI ss sI sI so so sI sb sI so}", "id", index_to_json(index),
+        "{so so so so so s[ii] sI sI sI ss sI sI so sI sb sI so}", "id", index_to_json(index),
         "name", page_text(info->name, PAGE_NAME_COLUMNS), "uuid",
         page_text(info->uuid, PAGE_NAME_COLUMNS), "host",
         page_text(traced->host, PAGE_NAME_COLUMNS), "driver",
@@ -105,9 +105,9 @@ static json_t *device_json(const struct profile *profile, uint32_t index)
         (int)info->cc_minor, "sms", (json_int_t)info->sm_count, "memory",
         (json_int_t)info->memory_bytes, "cuda", (json_int_t)info->cuda_version, "roofs",
         origins[device->ceilings_origin], "samples", (json_int_t)traced->sample_count, "interval",
-        (json_int_t)traced->sampler.interval_ns, "placed", number_to_json(device->placed_share),
-        "unexplained", number_to_json(traced->sample_count ? device->unexplained_share : NAN),
-        "contended", (json_int_t)device->contended_ns, "shared", device->shared, "peakMemory",
+        (json_int_t)traced->sampler.interval_ns, "unexplained",
+        number_to_json(traced->sample_count ? device->unexplained_share : NAN), "contended",
+        (json_int_t)device->contended_ns, "shared", device->shared, "peakMemory",
         (json_int_t)device->peak_memory_bytes, "time", time_json(device->time));
 }
 

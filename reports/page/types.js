@@ -62,7 +62,7 @@
 /** @typedef {{level: "note" | "warning" | "error", topic: string, text: string, command: string | null}} Caveat */
 /** @typedef {{name: string, memory: string, count: number, bytes: number | null, total: number}} Transfer */
 /** @typedef {{host: string, complete: boolean} & Record<"pid" | "rank" | "compute" | "communication" | "transfers" | "launches", number>} Process */
-/** @typedef {{capability: number[], placed: number | null, unexplained: number | null, shared: boolean, time: TimeSplit} & Record<"name" | "uuid" | "host" | "driver" | "roofs", string> & Record<"id" | "sms" | "memory" | "cuda" | "samples" | "interval" | "contended" | "peakMemory", number>} Device */
+/** @typedef {{capability: number[], unexplained: number | null, shared: boolean, time: TimeSplit} & Record<"name" | "uuid" | "host" | "driver" | "roofs", string> & Record<"id" | "sms" | "memory" | "cuda" | "samples" | "interval" | "contended" | "peakMemory", number>} Device */
 /** @typedef {{path: string, command: string, version: string | null, startMs: number | null, complete: boolean} & Record<"cupti" | "lostRecords" | "lostSamples", number>} Recording */
 
 /** @typedef {{kind: "site" | "joint" | "graph" | "range", kernel: number | null, name: string, point: Point} & Record<"id" | "calls" | "total" | "share", number>} Subject */
