@@ -53,9 +53,11 @@ test_expect_success 'a late start finds the cards in use, whatever kind of conte
 '
 
 test_expect_success 'a late start does not hold the program up, and is no pause of ours' '
-    record --delay 2s standin-app gpu 0 work 1000 0 0 background serve sleep 4000 &&
-    json_is r.json ".kernels[0].calls > 0 and .devices[0].sampling.samples > 0" &&
-    curoof export r.curoof -o timeline.json &&
+    { curoof run -q --force --no-probe --no-report --paused -o live.curoof \
+        standin-app gpu 0 work 1000 0 0 background serve touch serving await served & } &&
+    test_when_finished "touch served" && eventually test -e serving &&
+    curoof start live.curoof && eventually has_recorded && touch served && wait $! &&
+    curoof export live.curoof -o timeline.json &&
     json_is timeline.json "[.traceEvents[] | select(.name == \"starting up\")] | length == 1"
 '
 
