@@ -28,6 +28,9 @@ static const int64_t RECORD_NS = 250;
 static const size_t HURRY_BYTES = 4 * MIB;
 
 static size_t buffer_bytes = 4 * MIB;
+static bool pools;
+static bool hurries;
+static bool reads;
 static struct pool buffers = POOL(MIB, 32 * MIB);
 static atomic_size_t bytes_since_flush;
 static sem_t woken;
@@ -42,9 +45,9 @@ static bool does(const char *word)
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
 {
     *size = buffer_bytes;
-    *buffer = does("pool") ? pool_take(&buffers) : malloc(*size);
+    *buffer = pools ? pool_take(&buffers) : malloc(*size);
     *max_records = 0;
-    if (does("hurry") && atomic_fetch_add(&bytes_since_flush, *size) + *size == HURRY_BYTES)
+    if (hurries && atomic_fetch_add(&bytes_since_flush, *size) + *size == HURRY_BYTES)
         sem_post(&woken);
 }
 
@@ -64,9 +67,9 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     (void)context;
     (void)stream;
     (void)size;
-    if (does("read") && valid_size)
+    if (reads && valid_size)
         read_records(buffer, valid_size);
-    if (does("pool"))
+    if (pools)
         pool_give(&buffers, buffer);
     else
         free(buffer);
@@ -133,7 +136,10 @@ static int start_flushing(struct error *error)
 int InitializeInjection(void)
 {
     struct error error;
-    if (does("small") || does("pool"))
+    pools = does("pool");
+    hurries = does("hurry");
+    reads = does("read");
+    if (does("small") || pools)
         buffer_bytes = buffers.block_bytes;
     sem_init(&woken, 0, 0);
     if (cupti_load(0, &error) != 0 ||

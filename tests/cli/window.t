@@ -52,7 +52,7 @@ test_expect_success 'a late start finds the cards in use, whatever kind of conte
     done
 '
 
-test_expect_success 'a late start does not hold the program up, and is no pause of ours' '
+test_expect_success 'a late start is not shown as a pause of ours' '
     { curoof run -q --force --no-probe --no-report --paused -o live.curoof \
         standin-app gpu 0 work 1000 0 0 background serve touch serving await served & } &&
     test_when_finished "touch served" && eventually test -e serving &&
