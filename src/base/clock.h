@@ -26,10 +26,15 @@ static inline int64_t steady_ns(void)
     return clock_ns(CLOCK_MONOTONIC);
 }
 
+static inline struct timespec timespec_of(int64_t ns)
+{
+    return (struct timespec){ns / NS_PER_S, ns % NS_PER_S};
+}
+
 /* A signal may end the sleep early. */
 static inline void sleep_ns(int64_t ns)
 {
-    struct timespec span = {ns / NS_PER_S, ns % NS_PER_S};
+    struct timespec span = timespec_of(ns);
     nanosleep(&span, NULL);
 }
 

@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "base/pool.h"
 #include "gpu/cupti.h"
-#include "inject/flusher.h"
 #include "inject/session.h"
 #include "inject/translate.h"
 
@@ -21,10 +20,7 @@ enum {
     BUFFER_MAX_BYTES = 1 << 20,
     BUFFER_GROWTH_DIVISOR = 8,
     BUFFER_UNIT_BYTES = 256,
-    /* CUPTI keeps full buffers for long unless it is asked for them. A burst would then need fresh
-     * memory, and pay for its page faults. */
-    HURRY_BYTES = 4 << 20,
-    /* For a program that runs far ahead of the GPU. */
+    /* What graphs of empty kernels fill between two flushes. */
     SPARE_MAX_BYTES = 32 << 20,
 };
 
@@ -34,7 +30,6 @@ static const int64_t FINISH_POLL_NS = 5 * NS_PER_MS;
 
 static struct pool large_buffers = POOL(BUFFER_MAX_BYTES, SPARE_MAX_BYTES);
 static atomic_int buffers_out;
-static atomic_size_t bytes_since_flush;
 static atomic_int_fast64_t last_return_ns;
 static atomic_int_fast64_t last_work_ns;
 static atomic_bool stopped;
@@ -65,9 +60,6 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_rec
         buffers_out++;
     else
         *size = 0;
-    size_t before = atomic_fetch_add(&bytes_since_flush, *size);
-    if (before < HURRY_BYTES && before + *size >= HURRY_BYTES)
-        flusher_hurry();
 }
 
 static void count_dropped(void)
@@ -173,7 +165,6 @@ static void flush(uint32_t flags)
 
 void activity_flush(void)
 {
-    bytes_since_flush = 0;
     /* Unified memory's records need no buffer of ours until they are flushed. */
     if (buffers_out > 0 || session_settings()->unified_memory)
         flush(0);

@@ -25,8 +25,7 @@ static const int64_t CLOCK_PERIOD_NS = 10 * NS_PER_S;
 static const int64_t TRIM_PERIOD_NS = 2 * NS_PER_S;
 static const int64_t FINISH_WAIT_NS = 8 * NS_PER_S;
 
-static sem_t woken;
-static atomic_bool told_to_finish;
+static sem_t told_to_finish;
 static atomic_int owner;
 static atomic_bool finished;
 
@@ -38,22 +37,10 @@ static void record_clocks(void)
             &(struct record){RECORD_CLOCK, .clock = {(int64_t)now_ns, wall_ns(), steady_ns()}});
 }
 
-static void collect(void)
-{
-    if (attach_is_done())
-        activity_flush();
-    events_drain();
-}
-
-/* False if it is time to finish. */
 static bool wait_one_period(void)
 {
-    int64_t until_ns = wall_ns() + PERIOD_NS;
-    struct timespec until = {until_ns / NS_PER_S, until_ns % NS_PER_S};
-    while (!told_to_finish && wall_ns() < until_ns && sem_timedwait(&woken, &until) == 0)
-        if (!told_to_finish)
-            collect();
-    return !told_to_finish;
+    struct timespec until = timespec_of(wall_ns() + PERIOD_NS);
+    return sem_timedwait(&told_to_finish, &until) != 0;
 }
 
 static void *run(void *unused)
@@ -69,7 +56,9 @@ static void *run(void *unused)
         gate_poll();
         watchdog_check();
         counting_collect(false);
-        collect();
+        if (attach_is_done())
+            activity_flush();
+        events_drain();
         writing = session_flush();
         if (steady_ns() >= trim_due_ns) {
             trim_due_ns = steady_ns() + TRIM_PERIOD_NS;
@@ -99,7 +88,7 @@ int flusher_start(struct error *error)
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
-    sem_init(&woken, 0, 0);
+    sem_init(&told_to_finish, 0, 0);
     pthread_t thread;
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int cause = pthread_create(&thread, NULL, run, NULL);
@@ -112,20 +101,13 @@ int flusher_start(struct error *error)
     return 0;
 }
 
-void flusher_hurry(void)
-{
-    if (owner)
-        sem_post(&woken);
-}
-
 void flusher_finish(void)
 {
     if (owner != getpid())
         return;
     int saved_errno = errno;
     calls_note_exit();
-    told_to_finish = true;
-    sem_post(&woken);
+    sem_post(&told_to_finish);
     for (int64_t deadline_ns = steady_ns() + FINISH_WAIT_NS;
          !finished && steady_ns() < deadline_ns;)
         sleep_ns(NS_PER_MS);

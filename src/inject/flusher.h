@@ -6,8 +6,6 @@
 #include "base/error.h"
 
 int flusher_start(struct error *error);
-/* Has the finished buffers collected now. It does not wait for that. */
-void flusher_hurry(void);
 /* Has the thread end the recording, and waits a bounded time for that. Safe in a signal handler,
  * and a no-op in any process but the one that started the thread. */
 void flusher_finish(void);

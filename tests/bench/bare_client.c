@@ -4,20 +4,20 @@
  * To place a cost, BARE_CLIENT names things that curoof does, for this client to do too:
  *   subscribe  it subscribes, with no callback on
  *   callback   and has an empty callback on cuLaunchKernel
- *   kinds      it asks for peer copies and allocations too
+ *   memory     it asks for allocations too
  *   small      its buffers have the size of curoof's largest
  *   pool       and are used again
  *   flush      a thread flushes five times a second
- *   hurry      and after every 4 MB of buffers
  *   read       it holds each buffer for about as long as curoof takes to write the records
+ *   peers      it asks for peer copies too
  *   graphs     it traces whole graphs
- *   paused     it asks for no records */
+ *   paused     it asks for no records
+ *   stopped    it asks for them, and at once turns them off */
 #include <pthread.h>
-#include <semaphore.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/pool.h"
 #include "gpu/cupti.h"
@@ -25,15 +25,11 @@
 
 static const int64_t FLUSH_NS = 200 * NS_PER_MS;
 static const int64_t RECORD_NS = 250;
-static const size_t HURRY_BYTES = 4 * MIB;
 
 static size_t buffer_bytes = 4 * MIB;
 static bool pools;
-static bool hurries;
 static bool reads;
 static struct pool buffers = POOL(MIB, 32 * MIB);
-static atomic_size_t bytes_since_flush;
-static sem_t woken;
 static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
 
 static bool does(const char *word)
@@ -47,8 +43,6 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_rec
     *size = buffer_bytes;
     *buffer = pools ? pool_take(&buffers) : malloc(*size);
     *max_records = 0;
-    if (hurries && atomic_fetch_add(&bytes_since_flush, *size) + *size == HURRY_BYTES)
-        sem_post(&woken);
 }
 
 static void read_records(uint8_t *buffer, size_t valid_size)
@@ -95,24 +89,31 @@ static int subscribe(struct error *error)
 
 static int ask_for_records(struct error *error)
 {
-    if (CUPTI_CALL(error, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) != 0 ||
-        CUPTI_CALL(error, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_MEMCPY) != 0 ||
-        CUPTI_CALL(error, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_MEMSET) != 0)
-        return -1;
-    if (does("kinds") &&
-        (CUPTI_CALL(error, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_MEMCPY2) != 0 ||
-         CUPTI_CALL(error, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_MEMORY2) != 0))
-        return -1;
-    return does("graphs") ? CUPTI_CALL(error, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_GRAPH_TRACE)
-                          : 0;
+    static const struct {
+        CUpti_ActivityKind kind;
+        const char *word; /* NULL for those always asked for */
+    } kinds[] = {
+        {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, NULL},
+        {CUPTI_ACTIVITY_KIND_MEMCPY, NULL},
+        {CUPTI_ACTIVITY_KIND_MEMSET, NULL},
+        {CUPTI_ACTIVITY_KIND_MEMORY2, "memory"},
+        {CUPTI_ACTIVITY_KIND_MEMCPY2, "peers"},
+        {CUPTI_ACTIVITY_KIND_GRAPH_TRACE, "graphs"},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (kinds[i].word && !does(kinds[i].word))
+            continue;
+        if (CUPTI_CALL(error, cuptiActivityEnable, kinds[i].kind) != 0 ||
+            (does("stopped") && CUPTI_CALL(error, cuptiActivityDisable, kinds[i].kind) != 0))
+            return -1;
+    }
+    return 0;
 }
 
 static void *flush_for_ever(void *unused)
 {
     for (;;) {
-        int64_t until_ns = wall_ns() + FLUSH_NS;
-        sem_timedwait(&woken, &(struct timespec){until_ns / NS_PER_S, until_ns % NS_PER_S});
-        bytes_since_flush = 0;
+        sleep_ns(FLUSH_NS);
         pthread_mutex_lock(&flushing);
         cupti.cuptiActivityFlushAll(0);
         pthread_mutex_unlock(&flushing);
@@ -137,11 +138,9 @@ int InitializeInjection(void)
 {
     struct error error;
     pools = does("pool");
-    hurries = does("hurry");
     reads = does("read");
     if (does("small") || pools)
         buffer_bytes = buffers.block_bytes;
-    sem_init(&woken, 0, 0);
     if (cupti_load(0, &error) != 0 ||
         ((does("subscribe") || does("callback")) && subscribe(&error) != 0) ||
         CUPTI_CALL(&error, cuptiActivityRegisterCallbacks, give_buffer, take_buffer) != 0 ||

@@ -15,7 +15,7 @@ from peers import Gpt2, harness, in_turn, json_line, main, nsys, ratio, target
 ROUNDS = 11
 GPT2_ROUNDS = 5
 MEGABYTE = 1e6
-STEPS = ["callback", "kinds", "small", "pool", "flush", "hurry", "read"]  # see bare_client.c
+STEPS = ["callback", "memory", "small", "pool", "flush", "read"]  # see bare_client.c
 
 
 def curoof(*options):
@@ -56,7 +56,8 @@ def show(title, runs, unit):
 def launches():
     ways = {
         "untraced": [], "bare": bare(), "curoof": curoof(), "paused": curoof("--paused"),
-        "stopped": ["env", "LAUNCHES_STOP=1", *curoof()], "whole": curoof("--graphs=whole"), "nsys": nsys(),
+        "stopped": ["env", "LAUNCHES_STOP=1", *curoof()], "bare, stopped": bare("stopped"),
+        "whole": curoof("--graphs=whole"), "nsys": nsys(),
     }  # fmt: skip
     results = interleave(ways)
     added, base = show("launch", times(results["launch"]), "ns")
@@ -82,7 +83,7 @@ def show_batches(title, runs):
 def parts():
     ways = {
         "untraced": [], "bare, paused": bare("paused"), "  and subscribed": bare("paused", "subscribe"),
-        "bare, whole graphs": bare("graphs"), "bare": bare(),
+        "bare, whole graphs": bare("graphs"), "bare, peer copies": bare("peers"), "bare": bare(),
     }  # fmt: skip
     ways |= {f"  and {step}": bare(*STEPS[: i + 1]) for i, step in enumerate(STEPS)}
     ways |= {"curoof, no samples": curoof("--no-sample"), "curoof": curoof()}

@@ -93,9 +93,8 @@ static bool is_chosen(const struct launch_key *key, const char *name)
 /* The wait is bounded: another thread's call may be waiting for this very launch. */
 static bool take_turn(void)
 {
-    int64_t until_ns = wall_ns() + TURN_WAIT_NS;
-    return pthread_rwlock_timedwrlock(
-               &turn, &(struct timespec){until_ns / NS_PER_S, until_ns % NS_PER_S}) == 0;
+    struct timespec until = timespec_of(wall_ns() + TURN_WAIT_NS);
+    return pthread_rwlock_timedwrlock(&turn, &until) == 0;
 }
 
 static bool is_idle(const struct counted_device *device, CUcontext context)
