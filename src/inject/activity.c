@@ -3,7 +3,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "base/clock.h"
 #include "base/pool.h"
 #include "gpu/cupti.h"
@@ -69,11 +68,16 @@ static void count_dropped(void)
         session_lost(LOST_RECORDS, dropped);
 }
 
-static void stop(const char *cause)
+void activity_stop(const char *cause)
 {
     if (!atomic_exchange(&stopped, true))
         session_note(NOTE_TRACE_STOPPED, last_work_ns ? last_work_ns : wall_ns(),
                      "the trace stopped: %s", cause);
+}
+
+bool activity_has_stopped(void)
+{
+    return stopped;
 }
 
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
@@ -98,7 +102,7 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     struct error error;
     if (result != CUPTI_ERROR_MAX_LIMIT_REACHED &&
         cupti_check(result, "cuptiActivityGetNextRecord", &error) != 0)
-        stop(error.text);
+        activity_stop(error.text);
     count_dropped();
     last_return_ns = wall_ns();
     buffers_out--;
@@ -109,58 +113,11 @@ int activity_start(struct error *error)
     return CUPTI_CALL(error, cuptiActivityRegisterCallbacks, give_buffer, take_buffer);
 }
 
-static int configure_unified_memory(struct error *error)
-{
-    static const CUpti_ActivityUnifiedMemoryCounterKind kinds[] = {
-        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
-        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH,
-        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,
-        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT,
-        CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT,
-    };
-    CUpti_ActivityUnifiedMemoryCounterConfig config[COUNT_OF(kinds)];
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        config[i] = (CUpti_ActivityUnifiedMemoryCounterConfig){
-            CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES, kinds[i], 0, 1};
-    return CUPTI_CALL(error, cuptiActivityConfigureUnifiedMemoryCounter, config, COUNT_OF(config));
-}
-
-/* `what` names the loss if the kind cannot be had; NULL if it is the trace itself. */
-static void enable_kind(CUpti_ActivityKind kind, bool on, const char *what)
-{
-    struct error error;
-    if (!on) {
-        cupti.cuptiActivityDisable(kind);
-        return;
-    }
-    bool configured =
-        kind != CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER || configure_unified_memory(&error) == 0;
-    if (configured && CUPTI_CALL(&error, cuptiActivityEnable, kind) == 0)
-        return;
-    if (what && !stopped)
-        session_note(NOTE_OTHER, wall_ns(), "%s are not recorded: %s", what, error.text);
-    else
-        stop(error.text);
-}
-
-void activity_enable(bool on)
-{
-    enable_kind(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, on, NULL);
-    enable_kind(CUPTI_ACTIVITY_KIND_MEMCPY, on, "copies");
-    enable_kind(CUPTI_ACTIVITY_KIND_MEMCPY2, on, "peer copies");
-    enable_kind(CUPTI_ACTIVITY_KIND_MEMSET, on, "memsets");
-    enable_kind(CUPTI_ACTIVITY_KIND_MEMORY2, on, "allocations");
-    if (session_settings()->graphs == GRAPHS_WHOLE)
-        enable_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on, "whole graphs");
-    if (session_settings()->unified_memory)
-        enable_kind(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER, on, "migrations");
-}
-
 static void flush(uint32_t flags)
 {
     struct error error;
     if (!stopped && CUPTI_CALL(&error, cuptiActivityFlushAll, flags) != 0)
-        stop(error.text);
+        activity_stop(error.text);
 }
 
 void activity_flush(void)
@@ -194,6 +151,7 @@ void activity_finish(int64_t last_launch_ns)
     /* A forced flush returns every buffer, so a launch since the last one went to someone else.
      * CUPTI itself gives no sign when a second client replaces the buffer callbacks. */
     if (last_launch_ns > last_return_ns)
-        stop("another CUPTI client in this process, such as torch.profiler, took over the records; "
-             "run the two one at a time");
+        activity_stop(
+            "another CUPTI client in this process, such as torch.profiler, took over the records; "
+            "run the two one at a time");
 }

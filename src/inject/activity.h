@@ -8,7 +8,9 @@
 #include "base/error.h"
 
 int activity_start(struct error *error);
-void activity_enable(bool on);
+/* Notes why no more records will come. Only the first cause is kept. */
+void activity_stop(const char *cause);
+bool activity_has_stopped(void);
 /* Collects the buffers whose work has all finished. */
 void activity_flush(void);
 /* Frees the buffers that have not been needed since the last time. */

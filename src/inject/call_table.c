@@ -41,6 +41,8 @@ static const struct {
     {"cuGraphInstantiate*", FORM_PLAIN, CALL_LOAD},
     {"cuStreamBeginCapture*", FORM_CAPTURE_BEGIN, CALL_LOAD},
     {"cuStreamEndCapture", FORM_CAPTURE_END, CALL_LOAD},
+    {"cuIpcOpenMemHandle", FORM_IMPORT, CALL_LOAD},
+    {"cu*Import*", FORM_IMPORT, CALL_LOAD},
     {"cuProfilerStart", FORM_PROFILER_START, CALL_LOAD},
     {"cuProfilerStop", FORM_PROFILER_STOP, CALL_LOAD},
 };

@@ -10,6 +10,7 @@ enum call_form {
     /* Followed, and not recorded. */
     FORM_CAPTURE_BEGIN,
     FORM_CAPTURE_END,
+    FORM_IMPORT, /* of memory, which may be on a card that the process cannot see */
     FORM_PROFILER_START,
     FORM_PROFILER_STOP,
     /* Recorded. */

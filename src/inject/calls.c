@@ -13,6 +13,7 @@
 #include "inject/devices.h"
 #include "inject/events.h"
 #include "inject/gate.h"
+#include "inject/kinds.h"
 #include "inject/session.h"
 
 enum {
@@ -82,6 +83,10 @@ static void enter(struct current_call *current, CUpti_CallbackId id, const CUpti
         current->context = data->context;
         use_context(data->context);
     }
+    if (call.form == FORM_IMPORT)
+        kinds_expect_peers();
+    if (!call_is_launch(call))
+        kinds_catch_up();
     current->id = id;
     current->captured = false;
     current->record = (struct record_call){.correlation = data->correlationId, .kind = call.kind};
@@ -122,16 +127,29 @@ static void leave(struct current_call *current, const CUpti_CallbackData *data)
     events_add_call(&current->record);
 }
 
+static void add_context(CUcontext context)
+{
+    int visible = 0;
+    driver.cuDeviceGetCount(&visible);
+    /* Memory can be placed on any visible card, with no context there. */
+    if (++contexts > 1 || visible != 1)
+        kinds_expect_peers();
+    use_context(context);
+}
+
+static void remove_context(CUcontext context)
+{
+    contexts--;
+    if (counts)
+        counting_forget_context(context);
+}
+
 static void on_context(CUpti_CallbackId id, const CUpti_ResourceData *data)
 {
-    if (id != CUPTI_CBID_RESOURCE_CONTEXT_CREATED &&
-        id != CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
-        return;
-    contexts += id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED ? 1 : -1;
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
-        use_context(data->context);
-    else if (counts)
-        counting_forget_context(data->context);
+        add_context(data->context);
+    else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
+        remove_context(data->context);
 }
 
 /* The exit handlers of CUPTI and of the runtime free what a launch in another thread is using. So
@@ -203,6 +221,8 @@ static int enable_calls(bool recorded, bool on, struct error *error)
 int calls_start(bool late, struct error *error)
 {
     missed_contexts = late;
+    if (late)
+        kinds_expect_peers();
     if (CUPTI_CALL(error, cuptiSubscribe, &subscriber, on_callback, NULL) != 0)
         return -1;
     counts = session_settings()->counters && counting_start();

@@ -4,10 +4,10 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
-#include "inject/activity.h"
 #include "inject/attach.h"
 #include "inject/calls.h"
 #include "inject/devices.h"
+#include "inject/kinds.h"
 #include "inject/session.h"
 #include "job/control.h"
 
@@ -84,7 +84,7 @@ static void set_locked(bool open)
     if (before == OPEN)
         note_switch(wall_ns(), false);
     if (open || before == OPEN) {
-        activity_enable(open);
+        kinds_enable(open);
         calls_enable(open);
     }
     if (!open)

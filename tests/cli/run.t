@@ -13,6 +13,10 @@ is_exact() {
             [["d2h", "pageable", 1, 5], ["h2d", "pageable", 1, 24], ["h2d", "pinned", 1, 1000]]'
 }
 
+peer_bytes_are() {
+    json_is r.json "[.transfers[] | select(.direction == \"p2p\") | .bytes] | (add // 0) == $1"
+}
+
 one_line() {
     cat err && has_lines 1 err && grep -q "$1" err
 }
@@ -33,6 +37,21 @@ test_expect_success 'a later job never mixes into a recording' '
     test_expect_code 1 curoof run -o r.curoof standin-app say ran >out 2>err &&
     one_line force && test_must_be_empty out &&
     curoof report r.curoof -o r.json && is_exact
+'
+
+test_expect_success 'peer copies are recorded wherever there can be one' '
+    record env STANDIN_GPUS=2 standin-app gpu 0 peer-copy 1 100 sync && peer_bytes_are 100 &&
+    record standin-app gpu 0 open-ipc peer-copy 1 200 sync && peer_bytes_are 200 &&
+    record standin-app gpu 0 import peer-copy 1 300 sync && peer_bytes_are 300
+'
+
+test_expect_success 'and follow a pause, though the memory was imported during it' '
+    record standin-app gpu 0 profiler-stop import peer-copy 1 1 profiler-start peer-copy 1 20 sync \
+        profiler-stop peer-copy 1 300 profiler-start peer-copy 1 4000 sync && peer_bytes_are 4020
+'
+
+test_expect_success 'CUPTI is not asked for them where there can be none, as that slows graphs' '
+    record standin-app gpu 0 reset gpu 0 launch k 1 peer-copy 1 100 sync && calls_are k 1 && peer_bytes_are 0
 '
 
 test_expect_success '--force deletes nothing that curoof did not write' '

@@ -52,6 +52,14 @@ test_expect_success 'a late start finds the cards in use, whatever kind of conte
     done
 '
 
+test_expect_success 'a late start records peer copies, as it may have missed an import' '
+    { curoof run -q --force --no-probe --no-report --paused -o live.curoof standin-app gpu 0 import \
+        work 1000 0 0 background serve touch imported await started peer-copy 1 100 sync & } &&
+    test_when_finished "touch started" && eventually test -e imported &&
+    curoof start live.curoof && eventually has_recorded && touch started && wait $! &&
+    curoof report live.curoof -o r.json && json_is r.json "[.transfers[] | [.direction, .bytes]] == [[\"p2p\", 100]]"
+'
+
 test_expect_success 'a late start is not shown as a pause of ours' '
     { curoof run -q --force --no-probe --no-report --paused -o live.curoof \
         standin-app gpu 0 work 1000 0 0 background serve touch serving await served & } &&

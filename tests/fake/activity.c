@@ -20,6 +20,7 @@ struct slot {
         CUpti_Activity any;
         CUpti_ActivityKernel9 kernel;
         CUpti_ActivityMemcpy5 copy;
+        CUpti_ActivityMemcpyPtoP4 peer_copy;
         CUpti_ActivityMemset4 fill;
         CUpti_ActivityMemory3 memory;
         CUpti_ActivityGraphTrace graph;
@@ -97,6 +98,14 @@ static void fill_slot(struct slot *slot, const struct standin_work *work)
         slot->copy = (CUpti_ActivityMemcpy5){
             PLACE(work), .bytes = work->bytes, .copyKind = (uint8_t)work->detail[0],
             .srcKind = (uint8_t)work->detail[1], .dstKind = (uint8_t)work->detail[2]};
+        break;
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
+        slot->peer_copy = (CUpti_ActivityMemcpyPtoP4){PLACE(work),
+                                                      .bytes = work->bytes,
+                                                      .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP,
+                                                      .srcKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                                                      .dstKind = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                                                      .dstDeviceId = work->detail[0]};
         break;
     case CUPTI_ACTIVITY_KIND_MEMSET:
         slot->fill = (CUpti_ActivityMemset4){PLACE(work), .bytes = work->bytes};

@@ -142,6 +142,12 @@ static void step_copy(char **operands)
         cuMemcpyDtoH(host, 1, (size_t)number(operands[2]));
 }
 
+/* peer-copy ORDINAL BYTES */
+static void step_peer_copy(char **operands)
+{
+    cuMemcpyPeer((CUdeviceptr)number(operands[0]), NULL, 1, context, (size_t)number(operands[1]));
+}
+
 static void step_memset(char **bytes)
 {
     cuMemsetD8Async(1, 0, (size_t)number(*bytes), NULL);
@@ -211,6 +217,8 @@ CALL(reset, cuDevicePrimaryCtxReset(standin_context_device(context)))
 CALL(capture, cuStreamBeginCapture(NULL, CU_STREAM_CAPTURE_MODE_GLOBAL))
 CALL(end_capture, cuStreamEndCapture(NULL, &(CUgraph){NULL}))
 CALL(replay, cuGraphLaunch(NULL, NULL))
+CALL(open_ipc, cuIpcOpenMemHandle(NULL, (CUipcMemHandle){0}, 0))
+CALL(import, cuMemImportFromShareableHandle(NULL, NULL, CU_MEM_HANDLE_TYPE_FABRIC))
 CALL(profiler_start, cuProfilerStart())
 CALL(profiler_stop, cuProfilerStop())
 
@@ -221,6 +229,7 @@ const struct step cuda_steps[] = {
     {"launch", 2, step_launch}, {"threads", 3, step_threads}, {"background", 1, step_background},
     {"capture", 0, step_capture}, {"end-capture", 0, step_end_capture}, {"replay", 0, step_replay},
     {"copy", 3, step_copy}, {"memset", 1, step_memset}, {"allocate", 1, step_allocate},
+    {"peer-copy", 2, step_peer_copy}, {"open-ipc", 0, step_open_ipc}, {"import", 0, step_import},
     {"migrate", 2, step_migrate}, {"lose", 2, step_lose}, {"second-client", 0, step_second_client},
     {"profiler-start", 0, step_profiler_start}, {"profiler-stop", 0, step_profiler_stop},
     {"say-counters", 0, step_say_counters},

@@ -39,7 +39,8 @@ static _Thread_local bool capturing;
 #define CALLS(X) \
     X(cuLaunchKernel) X(cuGraphLaunch) X(cuMemcpyHtoD_v2) X(cuMemcpyDtoH_v2) X(cuMemsetD8Async) \
     X(cuMemAlloc_v2) X(cuCtxSynchronize) X(cuStreamBeginCapture_v2) X(cuStreamEndCapture) \
-    X(cuProfilerStart) X(cuProfilerStop)
+    X(cuProfilerStart) X(cuProfilerStop) X(cuMemcpyPeer) X(cuIpcOpenMemHandle_v2) \
+    X(cuMemImportFromShareableHandle)
 // clang-format on
 #define NAME_ROW(name) [CUPTI_DRIVER_TRACE_CBID_##name] = #name,
 
@@ -262,6 +263,28 @@ CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes)
 {
     return copy(CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoH_v2,
                 (cuMemcpy_params){(uintptr_t)to, from, bytes}, to);
+}
+
+/* `to` is the ordinal of the card that it is on. */
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                      CUcontext from_context, size_t bytes)
+{
+    struct call call = enter(CUPTI_DRIVER_TRACE_CBID_cuMemcpyPeer, NULL, NULL);
+    submit((struct standin_work){CUPTI_ACTIVITY_KIND_MEMCPY2, .detail = {(uint32_t)to},
+                                 .bytes = bytes, .kernel.duration_ns = GAP_NS},
+           &call);
+    return leave(call);
+}
+
+CUresult cuIpcOpenMemHandle(CUdeviceptr *address, CUipcMemHandle handle, unsigned flags)
+{
+    return leave(enter(CUPTI_DRIVER_TRACE_CBID_cuIpcOpenMemHandle_v2, NULL, NULL));
+}
+
+CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *shared,
+                                        CUmemAllocationHandleType type)
+{
+    return leave(enter(CUPTI_DRIVER_TRACE_CBID_cuMemImportFromShareableHandle, NULL, NULL));
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream)

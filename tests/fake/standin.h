@@ -47,8 +47,8 @@ struct standin_work {
     uint32_t graph;
     uint32_t node;
     uint32_t grid;
-    uint32_t
-        detail[3]; /* a copy's kind, source and destination; a counter's or an operation's kind */
+    /* A copy's kind, source and destination; a peer copy's destination card; a counter's kind. */
+    uint32_t detail[3];
     uint64_t bytes;
     struct standin_kernel kernel;
 };

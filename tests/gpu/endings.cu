@@ -1,5 +1,6 @@
 // Launches known kernels, and then ends in the way that its argument names.
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <thread>
@@ -118,6 +119,8 @@ static bool serve()
     cudaMallocHost(&runs, sizeof *runs);
     *runs = 0;
     cudaGraphExec_t first = capture(runs);
+    puts("serving");
+    fflush(stdout);
     for (unsigned round = 0; round < SERVED_ROUNDS; round++) {
         cudaGraphExec_t latest = capture(runs);
         cudaGraphLaunch(first, cudaStreamPerThread);

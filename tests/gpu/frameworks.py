@@ -5,6 +5,7 @@ usage: frameworks.py NAME [--torch-profiler | BLOCK...]
 
 import collections
 import contextlib
+import ctypes
 import json
 import multiprocessing
 import sys
@@ -141,6 +142,24 @@ def cupy_kernel(name="cupy_tick"):
         kernel((1,), (1,), ())
     cupy.cuda.Device().synchronize()
     return {name: LAUNCHES}
+
+
+def two_contexts():
+    """Copies from one context to another on the same card, by the driver API alone."""
+    driver = ctypes.CDLL("libcuda.so.1")
+    size = ctypes.c_size_t(1 << 20)
+    places = []
+    statuses = [driver.cuInit(0)]
+    for _ in range(2):
+        context, address = ctypes.c_void_p(), ctypes.c_uint64()
+        statuses.append(driver.cuCtxCreate_v2(ctypes.byref(context), 0, 0))
+        statuses.append(driver.cuMemAlloc_v2(ctypes.byref(address), size))
+        places += [address, context]
+    statuses += [driver.cuMemcpyPeer(*places, size) for _ in range(LAUNCHES)]
+    statuses.append(driver.cuCtxSynchronize())
+    if any(statuses):
+        sys.exit(f"the driver returned {statuses}")
+    return {"count": LAUNCHES, "bytes": LAUNCHES * size.value}
 
 
 def workers():

@@ -35,6 +35,11 @@ class Frameworks(GpuTest):
         stopped = "another CUPTI client" in json.dumps(result["caveats"])
         self.assertNotEqual(whole, stopped)
 
+    def test_copies_between_two_contexts(self):
+        result, truth = self.record("two_contexts")
+        say(f"directions: {[row['direction'] for row in result['transfers']]}")
+        self.assertEqual({key: sum(row[key] for row in result["transfers"]) for key in truth}, truth)
+
     @needs("torch", "triton")
     def test_triton(self):
         self.assert_own_counts("triton_kernel")

@@ -4,11 +4,13 @@ import json
 import pathlib
 import shutil
 import signal
+import subprocess
 import time
 
-from harness import CUROOF, LIBRARY, GpuTest, program, record, report, run, sampler_stats
+from harness import CUROOF, LIBRARY, GpuTest, program, record, recorder, report, run, sampler_stats
 
 LAUNCHES = 1000
+SERVED_ROUNDS = 300
 
 
 def calls(result):
@@ -96,14 +98,25 @@ class Endings(GpuTest):
     def test_profiler_start_and_stop(self):
         self.assertEqual(calls(self.end("profiler", "--profile-from-start=off")), {"late": LAUNCHES})
 
-    def test_a_late_start_and_stop_leave_a_server_unharmed(self):
-        result = self.end("serve", "--delay", "1s", "--duration", "1s")
+    def assert_part_of_serving(self, result):
         seen = calls(result)
         self.assertEqual(set(seen), {"in_graph", "late"})
-        self.assertGreater(seen["late"], 50)
+        self.assertTrue(50 < seen["late"] < 2 * SERVED_ROUNDS - 50, seen)
         self.assertAlmostEqual(seen["in_graph"], seen["late"], delta=4)
         self.assertTrue(result["complete"])
         self.assertGreater(result["devices"][0]["sampling"]["samples"], 0)
+
+    def test_a_late_start_and_stop_leave_a_server_unharmed(self):
+        self.assert_part_of_serving(self.end("serve", "--delay", "1s", "--duration", "1s"))
+
+    def test_curoof_start_and_stop(self):
+        with subprocess.Popen([*recorder("r"), "--no-probe", "--paused", program("endings"), "serve"], stdout=subprocess.PIPE, text=True) as server:
+            self.assertEqual(server.stdout.readline(), "serving\n")
+            run(CUROOF, "start", "r.curoof")
+            time.sleep(1.8)
+            run(CUROOF, "stop", "r.curoof")
+        self.assertEqual(server.returncode, 0)
+        self.assert_part_of_serving(report("r"))
 
     def test_shared_runtime(self):
         self.assertEqual(calls(self.end("return", name="endings-shared")), {"early": LAUNCHES})
