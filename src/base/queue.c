@@ -1,10 +1,10 @@
 #include "base/queue.h"
 
-#include <stdbool.h>
-
-static bool add_block(struct queue *queue)
+bool queue_add_block(struct queue *queue, size_t size)
 {
-    struct queue_block *block = queue->blocks < queue->blocks_max ? pool_take(queue->pool) : NULL;
+    size_t room = queue->pool->block_bytes - sizeof(struct queue_block);
+    bool allowed = size <= room && queue->blocks < queue->blocks_max;
+    struct queue_block *block = allowed ? pool_take(queue->pool) : NULL;
     if (!block)
         return false;
     atomic_init(&block->next, NULL);
@@ -14,27 +14,10 @@ static bool add_block(struct queue *queue)
     else
         queue->first = block;
     queue->last = block;
+    queue->written = 0;
+    queue->room = room;
     queue->blocks++;
     return true;
-}
-
-static size_t used_by_writer(const struct queue *queue)
-{
-    return atomic_load_explicit(&queue->last->used, memory_order_relaxed);
-}
-
-void *queue_reserve(struct queue *queue, size_t size)
-{
-    size_t room = queue->pool->block_bytes - sizeof(struct queue_block);
-    bool fits = queue->last && size <= room - used_by_writer(queue);
-    if (!fits && (size > room || !add_block(queue)))
-        return NULL;
-    return queue->last->bytes + used_by_writer(queue);
-}
-
-void queue_commit(struct queue *queue, size_t size)
-{
-    atomic_store_explicit(&queue->last->used, used_by_writer(queue) + size, memory_order_release);
 }
 
 void queue_drain(struct queue *queue, queue_handler *handler, void *context)
