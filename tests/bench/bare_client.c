@@ -12,7 +12,7 @@
  *   peers      it asks for peer copies too
  *   graphs     it traces whole graphs
  *   paused     it asks for no records
- *   stopped    it asks for them, and at once turns them off */
+ *   follows    it turns them on at cudaProfilerStart, and off at cudaProfilerStop */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,25 +69,7 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
         free(buffer);
 }
 
-static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                                 const void *data)
-{
-    (void)unused;
-    (void)domain;
-    (void)id;
-    (void)data;
-}
-
-static int subscribe(struct error *error)
-{
-    CUpti_SubscriberHandle subscriber;
-    if (CUPTI_CALL(error, cuptiSubscribe, &subscriber, on_callback, NULL) != 0)
-        return -1;
-    return CUPTI_CALL(error, cuptiEnableCallback, does("callback"), subscriber,
-                      CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
-}
-
-static int ask_for_records(struct error *error)
+static int ask_for_records(bool on, struct error *error)
 {
     static const struct {
         CUpti_ActivityKind kind;
@@ -100,14 +82,48 @@ static int ask_for_records(struct error *error)
         {CUPTI_ACTIVITY_KIND_MEMCPY2, "peers"},
         {CUPTI_ACTIVITY_KIND_GRAPH_TRACE, "graphs"},
     };
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (kinds[i].word && !does(kinds[i].word))
-            continue;
-        if (CUPTI_CALL(error, cuptiActivityEnable, kinds[i].kind) != 0 ||
-            (does("stopped") && CUPTI_CALL(error, cuptiActivityDisable, kinds[i].kind) != 0))
-            return -1;
-    }
-    return 0;
+    int result = 0;
+    for (size_t i = 0; i < COUNT_OF(kinds) && result == 0; i++)
+        if (!kinds[i].word || does(kinds[i].word))
+            result = on ? CUPTI_CALL(error, cuptiActivityEnable, kinds[i].kind)
+                        : CUPTI_CALL(error, cuptiActivityDisable, kinds[i].kind);
+    return result;
+}
+
+static void fail(const struct error *error)
+{
+    diag("%s", error->text);
+    abort();
+}
+
+static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                 const void *data)
+{
+    (void)unused;
+    (void)domain;
+    const CUpti_CallbackData *call = data;
+    struct error error;
+    if (id != CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel && call->callbackSite == CUPTI_API_EXIT &&
+        ask_for_records(id == CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, &error) != 0)
+        fail(&error);
+}
+
+static int subscribe(struct error *error)
+{
+    static const struct {
+        CUpti_CallbackId id;
+        const char *word;
+    } calls[] = {
+        {CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, "callback"},
+        {CUPTI_DRIVER_TRACE_CBID_cuProfilerStart, "follows"},
+        {CUPTI_DRIVER_TRACE_CBID_cuProfilerStop, "follows"},
+    };
+    CUpti_SubscriberHandle subscriber;
+    int result = CUPTI_CALL(error, cuptiSubscribe, &subscriber, on_callback, NULL);
+    for (size_t i = 0; i < COUNT_OF(calls) && result == 0; i++)
+        result = CUPTI_CALL(error, cuptiEnableCallback, does(calls[i].word), subscriber,
+                            CUPTI_CB_DOMAIN_DRIVER_API, calls[i].id);
+    return result;
 }
 
 static void *flush_for_ever(void *unused)
@@ -142,12 +158,10 @@ int InitializeInjection(void)
     if (does("small") || pools)
         buffer_bytes = buffers.block_bytes;
     if (cupti_load(0, &error) != 0 ||
-        ((does("subscribe") || does("callback")) && subscribe(&error) != 0) ||
+        ((does("subscribe") || does("callback") || does("follows")) && subscribe(&error) != 0) ||
         CUPTI_CALL(&error, cuptiActivityRegisterCallbacks, give_buffer, take_buffer) != 0 ||
-        (!does("paused") && ask_for_records(&error) != 0) ||
-        (does("flush") && start_flushing(&error) != 0)) {
-        diag("%s", error.text);
-        abort();
-    }
+        (!does("paused") && ask_for_records(true, &error) != 0) ||
+        (does("flush") && start_flushing(&error) != 0))
+        fail(&error);
     return 1;
 }

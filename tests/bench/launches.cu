@@ -1,6 +1,6 @@
 // Times empty kernels, launched one by one and from a graph, and prints JSON.
 // Usage: launches LAUNCHES GRAPH_REPLAYS
-// If LAUNCHES_STOP is set, it first launches a few and calls cudaProfilerStop.
+// If LAUNCHES_STOP is set, it first launches a few between cudaProfilerStart and cudaProfilerStop.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -106,6 +106,7 @@ int main(int argc, char **argv)
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     auto launch = [&] { empty_kernel<<<1, 1, 0, stream>>>(); };
     if (getenv("LAUNCHES_STOP")) {
+        check(cudaProfilerStart());
         for (int i = 0; i < GRAPH_NODES; i++)
             launch();
         check(cudaDeviceSynchronize());

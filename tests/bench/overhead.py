@@ -12,7 +12,7 @@ import statistics
 
 from peers import Gpt2, harness, in_turn, json_line, main, nsys, ratio, target
 
-ROUNDS = 11
+ROUNDS = 15
 GPT2_ROUNDS = 5
 MEGABYTE = 1e6
 STEPS = ["callback", "memory", "small", "pool", "flush", "read"]  # see bare_client.c
@@ -24,6 +24,10 @@ def curoof(*options):
 
 def bare(*extras):
     return ["env", f"BARE_CLIENT={','.join(extras)}", f"CUDA_INJECTION64_PATH={harness.program('bare_client.so')}"]
+
+
+def stopping(prefix):
+    return ["env", "LAUNCHES_STOP=1", *prefix]
 
 
 def launch_loop(prefix, launches, replays):
@@ -56,7 +60,7 @@ def show(title, runs, unit):
 def launches():
     ways = {
         "untraced": [], "bare": bare(), "curoof": curoof(), "paused": curoof("--paused"),
-        "stopped": ["env", "LAUNCHES_STOP=1", *curoof()], "bare, stopped": bare("stopped"),
+        "stopped": stopping(curoof()), "started, stopped": stopping(curoof("--profile-from-start=off")),
         "whole": curoof("--graphs=whole"), "nsys": nsys(),
     }  # fmt: skip
     results = interleave(ways)
@@ -65,6 +69,7 @@ def launches():
     target("added to a launch, over the bare client", ratio(added["curoof"], added["bare"]), 1.15)
     target("added to a launch while paused, over untraced", added["paused"] / base, 0.05)
     target("added to a launch after a stop, over untraced", added["stopped"] / base, 0.05)
+    target("added to a launch after a start and a stop, over untraced", added["started, stopped"] / base, 0.05)
     added, base = show("node", times(results["node"]), "ns")
     target("added to a graph node, over the bare client", ratio(added["curoof"], added["bare"]), 1.15)
     target("added to a whole replay, over untraced", added["whole"] / base, 0.05)
@@ -83,6 +88,7 @@ def show_batches(title, runs):
 def parts():
     ways = {
         "untraced": [], "bare, paused": bare("paused"), "  and subscribed": bare("paused", "subscribe"),
+        "bare, stopped": stopping(bare("follows")), "bare, started, stopped": stopping(bare("paused", "follows")),
         "bare, whole graphs": bare("graphs"), "bare, peer copies": bare("peers"), "bare": bare(),
     }  # fmt: skip
     ways |= {f"  and {step}": bare(*STEPS[: i + 1]) for i, step in enumerate(STEPS)}
