@@ -75,7 +75,9 @@ void diff_add_remark(struct buffer *text, const struct diff_row *row)
         buffer_printf(text, "%s calls, was %s: the change is that of all calls",
                       units_count(new->calls).text, units_count(old->calls).text);
     if (row->mixed && row->change != CHANGE_NONE)
-        buffer_add_text(text, "its mix of sizes depends on the run's length");
+        buffer_add_text(text, "not gated: its mix of sizes depends on the run's length");
+    if (row->may_grow && row->change != CHANGE_NONE)
+        buffer_add_text(text, "not gated: it may grow with the run's length");
     if (row->elapsed_differs)
         buffer_printf(text, "%s%s on the host, was %s", text->size > start ? "; " : "",
                       units_time(new->elapsed.ns).text, units_time(old->elapsed.ns).text);
@@ -129,7 +131,7 @@ void diff_add_gate(struct buffer *text, const struct diff *diff)
     case GATE_OFF:
         break;
     case GATE_PASSED:
-        buffer_printf(text, "Passed: nothing is slower by more than both %g%% and the noise.",
+        buffer_printf(text, "Passed: no regression beyond both %g%% and the noise.",
                       100 * diff->fail_above);
         break;
     case GATE_UNUSABLE:

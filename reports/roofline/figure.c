@@ -26,8 +26,8 @@ static void add_subtitle(struct buffer *text, const struct profile *profile, uin
     } else if (no_points) {
         buffer_printf(text, "No kernel has a point: curoof report says how to get them. ");
     }
-    if (profile->devices.at[device].shared)
-        buffer_add_text(text, "Another process used the GPU. ");
+    if (device_was_shared(&profile->devices.at[device]))
+        buffer_add_text(text, "Several processes used the GPU. ");
     if (!profile->trace.complete)
         buffer_add_text(text, "The recording is incomplete. ");
     describe_filter(text, profile);

@@ -164,12 +164,18 @@ static int choose_span(struct profile *profile, struct error *error)
     return 0;
 }
 
+bool profile_window_holds(const struct profile *profile, const struct work *work)
+{
+    const struct profile_options *options = &profile->options;
+    int64_t since_ns = work->start_ns - profile->trace.span.start_ns;
+    return since_ns >= options->from_ns && (!options->to_ns || since_ns < options->to_ns) &&
+           !profile->devices.at[profile->trace.lanes.at[work->lane].device].filtered;
+}
+
 static bool is_chosen(const struct profile *profile, const struct choice *choice,
                       const struct work *work)
 {
-    if (work->start_ns < profile->span.start_ns ||
-        (profile->options.to_ns && work->start_ns >= profile->span.end_ns) ||
-        profile->devices.at[profile->trace.lanes.at[work->lane].device].filtered)
+    if (!profile_window_holds(profile, work))
         return false;
     if (choice->kernels &&
         (work->kind != WORK_KERNEL || !choice->kernels[profile->sites.at[work->site].kernel]))

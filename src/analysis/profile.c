@@ -39,9 +39,10 @@ const char *missing_reason_text(enum missing_reason reason)
 
 int64_t profile_work_ns(const struct profile *profile, const struct work *work)
 {
-    if (work->flags & WORK_COUNTED)
-        return whole_ns(profile->sites.at[work->site].timing.mean_ns);
-    return work->duration_ns;
+    if (!(work->flags & WORK_COUNTED))
+        return work->duration_ns;
+    const struct site *site = &profile->sites.at[work->site];
+    return whole_ns(work->flags & WORK_FILTERED ? site->unfiltered_mean_ns : site->timing.mean_ns);
 }
 
 void profile_add_caveat(struct profile *profile, enum caveat_level level, const char *topic,

@@ -29,6 +29,12 @@ struct timing {
     double deviation_ns;
 };
 
+/* NaN if there are calls, and no time is known for them. */
+static inline double timing_total_ns(const struct timing *timing)
+{
+    return timing->calls && !timing->timed_calls ? NAN : (double)timing->total_ns;
+}
+
 enum occupancy_limit {
     OCCUPANCY_FULL,
     OCCUPANCY_REGISTERS,
@@ -68,6 +74,7 @@ struct site {
     uint64_t counted_calls;
     struct timing timing;
     struct timing steady;               /* without warm-up */
+    double unfiltered_mean_ns;          /* set only if there is a filter, and counting */
     uint32_t histogram[HISTOGRAM_BINS]; /* equal steps of log duration from min_ns to max_ns */
     struct occupancy occupancy;
     struct point point;
@@ -82,7 +89,7 @@ struct kernel {
     index_list sites; /* longest first */
     struct timing timing;
     struct timing steady;
-    double time_share; /* of all kernels' time */
+    double time_share; /* of all kernels' time; to show it, use kernel_time_share */
     /* Demands are means over its sites. The share of the roof is each site's own, weighted by
      * time, and `binding` is what bounds most of that time. */
     struct point point;
@@ -90,6 +97,11 @@ struct kernel {
     enum missing_reason missing;
     bool is_communication;
 };
+
+static inline double kernel_time_share(const struct kernel *kernel)
+{
+    return isnan(timing_total_ns(&kernel->timing)) ? NAN : kernel->time_share;
+}
 
 enum group_kind {
     GROUP_JOINT, /* sites that sampling cannot separate; one call is one round of them */
@@ -103,8 +115,9 @@ struct group {
     uint32_t graph; /* in the trace */
     index_list sites;
     struct timing
-        timing;    /* a graph's is of whole replays; a joint group has only calls, total and mean */
-    double gap_ns; /* the median gap between a graph's replays */
+        timing; /* a graph's is of whole replays; a joint group has only calls, total and mean */
+    int64_t work_ns; /* the sum over its work, without the gaps in a replay */
+    double gap_ns;   /* the median gap between a graph's replays */
     struct point point;
 };
 
@@ -180,6 +193,12 @@ struct profile_device {
     bool shared;              /* another process's work qualifies every sampled figure */
 };
 
+/* Whether its kernels' times may include the turns of another process, of the job or not. */
+static inline bool device_was_shared(const struct profile_device *device)
+{
+    return device->shared || device->contended_ns > 0;
+}
+
 /* The time of one process, for comparing ranks. */
 struct rank_time {
     int64_t compute_ns;
@@ -253,6 +272,8 @@ void profile_release(struct profile *profile);
 int64_t profile_work_ns(const struct profile *profile, const struct work *work);
 /* Whether any option leaves work out. */
 bool profile_is_filtered(const struct profile *profile);
+/* Whether it passes --from, --to and --device, whatever --kernel and --range say. */
+bool profile_window_holds(const struct profile *profile, const struct work *work);
 /* Adds a range's path of names, as in "step/forward". */
 void profile_add_range_path(struct buffer *out, const struct profile *profile, uint32_t node);
 

@@ -162,6 +162,18 @@ static void time_all(struct profile *profile, bool steady)
     free(slices);
 }
 
+/* The split of wall time holds counted launches that the filter left out, and needs their times. */
+static void time_unfiltered(struct profile *profile)
+{
+    struct slice *slices = xcalloc(profile->sites.count, sizeof *slices);
+    double *durations_ns = gather_durations(profile, 0, slices);
+    for (size_t i = 0; i < profile->sites.count; i++)
+        profile->sites.at[i].unfiltered_mean_ns =
+            timing_of(durations_ns + slices[i].start, slices[i].count, slices[i].calls).mean_ns;
+    free(durations_ns);
+    free(slices);
+}
+
 static int longest_first(const struct timing *left, const struct timing *right)
 {
     if (left->total_ns != right->total_ns)
@@ -212,6 +224,8 @@ static void put_in_order(struct profile *profile)
 void statistics_apply(struct profile *profile)
 {
     list_sites(profile);
+    if (profile->trace.counted.count && profile_is_filtered(profile))
+        time_unfiltered(profile);
     time_all(profile, false);
     time_all(profile, true);
     put_in_order(profile);

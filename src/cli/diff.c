@@ -1,10 +1,10 @@
 #include "reports/diff/diff.h"
 
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/report.h"
 #include "reports/diff/words.h"
 #include "reports/output.h"
+#include "reports/report.h"
 
 enum format {
     FORMAT_UNSET = -1,
@@ -43,13 +43,17 @@ extern const struct command diff_command;
 
 static enum format choose_format(const struct settings *settings)
 {
+    enum report_format named = REPORT_TEXT;
     if (settings->format != FORMAT_UNSET)
         return (enum format)settings->format;
-    if (settings->output && text_ends_with(settings->output, ".json"))
-        return FORMAT_JSON;
-    if (settings->output && text_ends_with(settings->output, ".html"))
-        return FORMAT_HTML;
-    return FORMAT_TEXT;
+    if (settings->output)
+        report_format_of_path(settings->output, &named);
+    for (enum format format = FORMAT_TEXT; FORMATS[format]; format++)
+        if (strcmp(FORMATS[format], report_format_names[named]) == 0)
+            return format;
+    command_usage_error(&diff_command,
+                        "a diff is not written as %s: for the roofline, use -o NAME.html",
+                        report_format_names[named]);
 }
 
 /* A CI log must show why the gate failed, wherever the diff itself went. */
@@ -68,7 +72,7 @@ static int write_diff(const struct diff *diff, const struct settings *settings, 
 {
     static int (*const writers[])(const struct diff *, FILE *, struct error *) = {
         diff_write_text, diff_write_json, diff_write_html};
-    enum format format = choose_format(settings);
+    enum format format = (enum format)settings->format;
     struct output output;
     if (output_open(&output, settings->output, error) < 0)
         return -1;
@@ -102,6 +106,7 @@ static int run_diff(int argc, char **argv)
     if (command_parse(&diff_command, argc, argv, &settings) != SIDE_COUNT)
         command_usage_error(&diff_command, "name two recordings, the old and the new");
     profile_options_check(&diff_command, &settings.profile);
+    settings.format = choose_format(&settings);
     for (size_t index = 0; index < settings.diff.matches.count; index++) {
         if (!strchr(settings.diff.matches.at[index], '='))
             command_usage_error(&diff_command, "--match takes OLD=NEW");

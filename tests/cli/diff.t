@@ -1,5 +1,5 @@
 #!/bin/sh
-test_description='curoof diff, on synthetic recordings'
+test_description='curoof diff, on synthetic and real recordings'
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -30,6 +30,25 @@ test_expect_success 'the gate exits with 3 on a regression, and only then' '
 test_expect_success 'filters apply to both recordings' '
     curoof diff old.curoof slow.curoof --fail-above 5 --kernel product &&
     test_expect_code 3 curoof diff old.curoof slow.curoof --fail-above 5 --range step
+'
+
+test_expect_success 'further launches of the chosen kernels alone are not a longer run' '
+    for filter in --range=launch-bound --kernel=decay_weights; do
+        test_expect_code 3 curoof diff "$DATA/v1/mended.curoof" "$DATA/v1/mistakes.curoof" $filter --fail-above 5 &&
+        curoof diff "$DATA/v1/mistakes.curoof" "$DATA/v1/mended.curoof" $filter --fail-above 5 || return 1
+    done
+'
+
+test_expect_success 'copies alone can be gated' '
+    curoof diff "$DATA/v1/mistakes.curoof" "$DATA/v1/mistakes.curoof" --range small-transfer --fail-above 5 &&
+    test_expect_code 3 curoof diff "$DATA/v1/mended.curoof" "$DATA/v1/mistakes.curoof" --range small-transfer --fail-above 5
+'
+
+test_expect_success 'a card that was shared gets a warning, whoever shared it' '
+    for name in shared ranks; do
+        curoof diff "$DATA/v1/known/direct.curoof" "$DATA/v1/known/$name.curoof" -o diff.json &&
+        json_is diff.json "any(.warnings[]; test(\"took turns .*$name.curoof\"))" || return 1
+    done
 '
 
 test_expect_success 'an incomplete recording, or an empty selection, fails the gate' '
@@ -75,6 +94,7 @@ test_expect_success 'wrong usage is 2; a missing recording or an unwritable outp
     test_expect_code 2 curoof diff old.curoof &&
     test_expect_code 2 curoof diff old.curoof slow.curoof --fail-above -1 &&
     test_expect_code 2 curoof diff old.curoof slow.curoof --match scale &&
+    test_expect_code 2 curoof diff old.curoof slow.curoof -o diff.png && ! test -e diff.png &&
     test_expect_code 1 curoof diff old.curoof missing.curoof &&
     test_expect_code 1 curoof diff old.curoof slow.curoof -o missing/diff.txt
 '

@@ -125,6 +125,32 @@ static void nor_is_its_smaller_share_of_set_up(void **state)
     assert_true(pair->diff.kernels.at[0].fraction > 0.3);
 }
 
+static void nor_is_a_longer_run_seen_through_a_filter(void **state)
+{
+    struct pair *pair = *state;
+    pair->old.options.kernel = pair->new.options.kernel = "chosen";
+    for (int length = 1; length <= 2; length++) {
+        struct scene *scene = length == 1 ? &pair->old : &pair->new;
+        repeat(scene, "chosen", length * STEPS, 100 * US);
+        repeat(scene, "other", length * STEPS, MS);
+    }
+    assert_int_equal(compare(pair), GATE_PASSED);
+    assert_near(pair->diff.length_ratio, 2, 1e-9);
+}
+
+static void chosen_set_up_is_not_scaled_with_the_loop(void **state)
+{
+    struct pair *pair = *state;
+    pair->old.options.kernel = pair->new.options.kernel = "chosen";
+    for (int length = 1; length <= 2; length++) {
+        struct scene *scene = length == 1 ? &pair->old : &pair->new;
+        repeat(scene, "chosen", STEPS, 100 * US);
+        repeat(scene, "other", length * STEPS, MS);
+    }
+    assert_int_equal(compare(pair), GATE_PASSED);
+    assert_near(pair->diff.total.fraction, 0, 1e-9);
+}
+
 static void run_steps(struct scene *scene, const char *outer, int launches)
 {
     struct record_shape shape = synthetic_shape("kernel", 8000, 256);
@@ -288,6 +314,8 @@ int main(void)
         PAIR_TEST(warm_up_and_a_hiccup_do_not_count),
         PAIR_TEST(a_longer_run_is_no_regression),
         PAIR_TEST(nor_is_its_smaller_share_of_set_up),
+        PAIR_TEST(nor_is_a_longer_run_seen_through_a_filter),
+        PAIR_TEST(chosen_set_up_is_not_scaled_with_the_loop),
         PAIR_TEST(more_launches_in_each_step_are_one),
         PAIR_TEST(an_added_kernel_fails_through_the_total),
         PAIR_TEST(one_launch_in_place_of_many_is_faster),

@@ -1,76 +1,20 @@
 #include "analysis/diff/diff.h"
 
+#include "analysis/diff/length.h"
 #include "analysis/diff/match.h"
-#include "analysis/diff/series.h"
 
 static const double STANDARD_ERRORS = 3;
 /* A smaller kernel or range fails the gate only through the total. */
 static const double GATED_SHARE = 0.01;
-/* Runs that differ in length by less are taken to be equally long. */
-static const double LENGTH_TOLERANCE = 0.01;
 static const double CALLS_TOLERANCE = 0.1;
 static const double ELAPSED_TOLERANCE = 0.2;
-/* A range that holds this much of the time, many times over, is the main loop. */
-static const double MAIN_LOOP_SHARE = 0.5;
 
 static bool is_paired(const struct diff_row *row)
 {
     return row->of[SIDE_OLD].name && row->of[SIDE_NEW].name;
 }
 
-static bool repeats(const struct diff_row *row)
-{
-    return row->of[SIDE_OLD].calls >= SERIES_MEASURABLE &&
-           row->of[SIDE_NEW].calls >= SERIES_MEASURABLE;
-}
-
-static double call_ratio(const struct diff_row *row)
-{
-    return (double)row->of[SIDE_NEW].calls / row->of[SIDE_OLD].calls;
-}
-
-static int compare_call_ratios(const void *left, const void *right)
-{
-    return COMPARE(call_ratio(*(const struct diff_row *const *)left),
-                   call_ratio(*(const struct diff_row *const *)right));
-}
-
-/* The median over the kernels' time. A change to some kernels' counts leaves it at 1. */
-static double kernels_call_ratio(const struct diff *diff)
-{
-    ARRAY(const struct diff_row *) rows = {0};
-    double share = 0;
-    double ratio = 1;
-    ARRAY_EACH (row, diff->kernels) {
-        if (repeats(row) && row->of[SIDE_OLD].share > 0) {
-            *ARRAY_PUSH(rows) = row;
-            share += row->of[SIDE_OLD].share;
-        }
-    }
-    ARRAY_SORT(rows, compare_call_ratios);
-    share /= 2;
-    for (size_t index = 0; index < rows.count && share > 0; index++) {
-        ratio = call_ratio(rows.at[index]);
-        share -= rows.at[index]->of[SIDE_OLD].share;
-    }
-    ARRAY_RELEASE(rows);
-    return ratio;
-}
-
-static double find_length_ratio(const struct diff *diff)
-{
-    double ratio = NAN;
-    /* Parents come first, so this finds the outermost loop. */
-    ARRAY_EACH (row, diff->ranges) {
-        if (isnan(ratio) && repeats(row) && row->of[SIDE_OLD].share >= MAIN_LOOP_SHARE)
-            ratio = call_ratio(row);
-    }
-    if (isnan(ratio))
-        ratio = kernels_call_ratio(diff);
-    return fabs(ratio - 1) < LENGTH_TOLERANCE ? 1 : ratio;
-}
-
-static void judge(const struct diff *diff, struct diff_row *row, bool gated)
+static void judge(const struct diff *diff, struct diff_row *row)
 {
     const struct diff_entry *old = &row->of[SIDE_OLD];
     const struct diff_entry *new = &row->of[SIDE_NEW];
@@ -83,8 +27,8 @@ static void judge(const struct diff *diff, struct diff_row *row, bool gated)
         return;
     /* One launch in place of many is no slowdown, and two in place of one are. */
     row->calls_differ = row != &diff->total && diff->length_ratio == 1 && !old->tuning_calls &&
-                        !new->tuning_calls &&fabs(call_ratio(row) - 1) > CALLS_TOLERANCE;
-    double scale = row->calls_differ ? call_ratio(row) : 1;
+                        !new->tuning_calls &&fabs(diff_call_ratio(row) - 1) > CALLS_TOLERANCE;
+    double scale = row->calls_differ ? diff_call_ratio(row) : 1;
     row->fraction = scale * new->time.ns / old->time.ns - 1;
     row->noise =
         STANDARD_ERRORS * hypot(old->time.error_ns, scale * new->time.error_ns) / old->time.ns;
@@ -94,7 +38,8 @@ static void judge(const struct diff *diff, struct diff_row *row, bool gated)
                            fabs(new->elapsed.ns / old->elapsed.ns - 1) > ELAPSED_TOLERANCE;
     if (fabs(row->fraction) > row->noise)
         row->change = row->fraction > 0 ? CHANGE_SLOWER : CHANGE_FASTER;
-    row->regressed = gated && row->change == CHANGE_SLOWER && row->fraction > diff->fail_above &&
+    row->regressed = !row->mixed && !row->may_grow && row->change == CHANGE_SLOWER &&
+                     row->fraction > diff->fail_above &&
                      fmax(old->share, new->share) >= GATED_SHARE;
 }
 
@@ -124,8 +69,15 @@ static int compare_rows(const void *left, const void *right)
 static bool mix_depends_on_length(const struct diff *diff, const struct diff_row *row)
 {
     return diff->length_ratio != 1 && is_paired(row) && !row->of[SIDE_OLD].tuning_calls &&
-           !row->of[SIDE_NEW].tuning_calls && row->of[SIDE_OLD].sites > 1 && call_ratio(row) != 1 &&
-           fabs(call_ratio(row) / diff->length_ratio - 1) > LENGTH_TOLERANCE;
+           !row->of[SIDE_NEW].tuning_calls && row->of[SIDE_OLD].sites > 1 &&
+           diff_call_ratio(row) != 1 &&
+           fabs(diff_call_ratio(row) / diff->length_ratio - 1) > LENGTH_TOLERANCE;
+}
+
+static bool may_hold_the_loop(const struct diff *diff, const struct diff_row *range)
+{
+    return diff->length_ratio != 1 && is_paired(range) &&
+           (!length_shows_in(range) || diff_call_ratio(range) == 1);
 }
 
 /* Returns whether any row regressed. */
@@ -133,16 +85,16 @@ static bool judge_all(struct diff *diff)
 {
     diff->total.of[SIDE_NEW].time.ns /= diff->length_ratio;
     diff->total.of[SIDE_NEW].time.error_ns /= diff->length_ratio;
-    judge(diff, &diff->total, true);
+    judge(diff, &diff->total);
     bool regressed = diff->total.regressed;
     ARRAY_EACH (row, diff->kernels) {
         row->mixed = mix_depends_on_length(diff, row);
-        judge(diff, row, !row->mixed);
+        judge(diff, row);
         regressed |= row->regressed;
     }
     ARRAY_EACH (row, diff->ranges) {
-        /* A range around the whole loop grows with the run. */
-        judge(diff, row, diff->length_ratio == 1 || (repeats(row) && call_ratio(row) != 1));
+        row->may_grow = may_hold_the_loop(diff, row);
+        judge(diff, row);
         regressed |= row->regressed;
     }
     ARRAY_SORT(diff->kernels, compare_rows);
@@ -155,7 +107,10 @@ static bool is_usable(struct diff *diff, enum side side)
 {
     const struct trace *trace = &diff->profiles[side]->trace;
     const char *fault = NULL;
-    if (!diff->total.of[side].calls)
+    const struct diff_entry *totals = diff->total.of;
+    /* Copies alone will do, unless the other recording has kernels. */
+    if (!totals[side].calls &&
+        (!(totals[side].time.ns > 0) || totals[SIDE_OLD].calls || totals[SIDE_NEW].calls))
         fault = "has no timed kernel to compare";
     else if (!trace->complete)
         fault = "is incomplete: a file was cut or damaged, or a process did not end cleanly";
@@ -206,9 +161,10 @@ static void warn_of_conditions(struct diff *diff, enum side side)
     const char *path = profile->trace.recording.path;
     bool shared = false;
     ARRAY_EACH (device, profile->devices)
-        shared |= device->shared;
+        shared |= !device->filtered && device_was_shared(device);
     if (shared)
-        *ARRAY_PUSH(diff->warnings) = xasprintf("Another process used the GPU during %s.", path);
+        *ARRAY_PUSH(diff->warnings) =
+            xasprintf("Several processes took turns on the GPU during %s.", path);
     ARRAY_EACH (caveat, profile->caveats) {
         if (strcmp(caveat->topic, "work-file") == 0)
             *ARRAY_PUSH(diff->warnings) = xasprintf("For %s: %s", path, caveat->text);
@@ -232,7 +188,7 @@ int diff_build(struct diff *diff, const struct profile *old, const struct profil
         warn_of_conditions(diff, side);
     }
     warn_of_cards(diff);
-    diff->length_ratio = find_length_ratio(diff);
+    diff->length_ratio = length_find_ratio(diff);
     if (diff->length_ratio != 1)
         *ARRAY_PUSH(diff->warnings) = xasprintf("The new run has %.3g times the iterations of the "
                                                 "old; its GPU time is scaled to match.",

@@ -48,6 +48,7 @@ struct diff_row {
     bool calls_differ;    /* in runs of one length; the change is then that of all calls together */
     bool elapsed_differs; /* clearly, and otherwise than the time on the GPU */
     bool mixed;           /* its mix of sizes depends on the run's length, so it is not gated */
+    bool may_grow;        /* a range that may hold the loop of a longer run; not gated either */
     bool regressed;       /* it fails the gate */
 };
 
@@ -82,6 +83,11 @@ struct diff {
 int diff_build(struct diff *diff, const struct profile *old, const struct profile *new,
                const struct diff_options *options, struct error *error);
 void diff_release(struct diff *diff);
+
+static inline double diff_call_ratio(const struct diff_row *row)
+{
+    return (double)row->of[SIDE_NEW].calls / (double)row->of[SIDE_OLD].calls;
+}
 
 /* The entry to name a row by: the new one, if there is one. */
 static inline const struct diff_entry *diff_row_entry(const struct diff_row *row)

@@ -31,7 +31,7 @@ struct haul {
 static bool any_device_is_shared(const struct profile *profile)
 {
     ARRAY_EACH (device, profile->devices) {
-        if (device->shared || device->contended_ns > 0)
+        if (device_was_shared(device))
             return true;
     }
     return false;
