@@ -148,7 +148,7 @@ json_t *kernel_row(const struct profile *profile, size_t index)
     put(json, "mangled", text_to_json(kernel->mangled));
     put(json, "communication", json_boolean(kernel->is_communication));
     put_timing(json, &kernel->timing);
-    put(json, "time_share", number_to_json(kernel->time_share));
+    put(json, "time_share", number_to_json(kernel_time_share(kernel)));
     put(json, "steady", timing_to_json(&kernel->steady));
     put_point(json, &kernel->point);
     put(json, "placed_share", number_to_json(kernel->placed_share));

@@ -49,7 +49,7 @@ CREATE TABLE sites (
     function INTEGER NOT NULL REFERENCES functions,
     device INTEGER NOT NULL REFERENCES devices,
     calls INTEGER NOT NULL,
-    total_ns INTEGER NOT NULL,
+    total_ns INTEGER,
     median_ns REAL,
     bound TEXT,
     roof_fraction REAL,
@@ -67,7 +67,7 @@ CREATE TABLE demands (
 );
 CREATE TABLE kernels (
     start_ns INTEGER NOT NULL,
-    duration_ns INTEGER NOT NULL,
+    duration_ns INTEGER,
     issued_ns INTEGER,
     process INTEGER NOT NULL REFERENCES processes,
     thread INTEGER,

@@ -95,7 +95,7 @@ static void fill_sites(struct database *database, const struct profile *profile)
         put_integer(database, site->kernel);
         put_integer(database, site->device);
         put_integer(database, (int64_t)site->timing.calls);
-        put_integer(database, site->timing.total_ns);
+        put_optional(database, site->timing.timed_calls > 0, site->timing.total_ns);
         put_real(database, site->timing.median_ns);
         put_text(database, placement_key(&site->point.placement));
         put_figure(database, site->point.placement.roof_fraction);
@@ -124,7 +124,9 @@ static bool put_work(struct database *database, const struct profile *profile,
         return false;
     const struct lane *lane = &trace->lanes.at[work->lane];
     uint32_t thread = export_issuing_thread(trace, work);
-    put_span(database, trace, (struct span){work->start_ns, work->start_ns + work->duration_ns});
+    put_integer(database, work->start_ns - trace->span.start_ns);
+    put_optional(database, work->duration_ns > 0 || !(work->flags & WORK_COUNTED),
+                 work->duration_ns);
     put_optional(database, work->issued_ns != 0, work->issued_ns - trace->span.start_ns);
     put_integer(database, lane->process);
     put_optional(database, thread != 0, thread);

@@ -12,7 +12,7 @@ struct row {
     const char *kind;
     const char *name;
     double share;
-    int64_t total_ns;
+    double total_ns;
     uint64_t calls;
     const struct point *point;
     enum missing_reason missing;
@@ -49,8 +49,8 @@ static void add_row(struct screen *screen, const struct row *row)
     struct quantity calls =
         row->calls > exact_calls_max ? units_si((double)row->calls, "") : units_count(row->calls);
     screen_put(screen, STYLE_PLAIN, "%6s%9s%8s%9s  ", units_percent(row->share).text,
-               units_time((double)row->total_ns).text, calls.text,
-               units_time((double)row->total_ns / (double)row->calls).text);
+               units_time(row->total_ns).text, calls.text,
+               units_time(row->total_ns / (double)row->calls).text);
 
     const struct placement *placement = &row->point->placement;
     if (describe_bound(placement)) {
@@ -101,8 +101,8 @@ void table_kernels(struct screen *screen, const struct profile *profile, size_t 
     for (size_t i = 0; i < profile->kernels.count && profile->kernels.at[i].timing.calls; i++) {
         const struct kernel *kernel = &profile->kernels.at[i];
         if (i < rows_max) {
-            add_row(screen, &(struct row){NULL, kernel->short_name, kernel->time_share,
-                                          kernel->timing.total_ns, kernel->timing.calls,
+            add_row(screen, &(struct row){NULL, kernel->short_name, kernel_time_share(kernel),
+                                          timing_total_ns(&kernel->timing), kernel->timing.calls,
                                           &kernel->point, kernel->missing});
         } else {
             rest++;
@@ -125,15 +125,27 @@ static int compare_rows(const void *left_row, const void *right_row)
     return order ? order : strcmp(left->name, right->name);
 }
 
+/* Ranges hold copies and whole graphs as well as kernels. */
+static double all_work_ns(const struct profile *profile)
+{
+    double work_ns = 0;
+    ARRAY_EACH (rank, profile->ranks)
+        work_ns +=
+            (double)rank->compute_ns + (double)rank->communication_ns + (double)rank->transfer_ns;
+    return work_ns;
+}
+
 void table_wholes(struct screen *screen, const struct profile *profile, size_t rows_max)
 {
     row_list rows = {0};
+    double work_ns = all_work_ns(profile);
     for (size_t i = 0; i < profile->groups.count; i++) {
         const struct group *group = &profile->groups.at[i];
         if (group->timing.calls) {
             *ARRAY_PUSH(rows) = (struct row){.kind = group->kind == GROUP_JOINT ? "joint" : NULL,
                                              .name = group->name,
-                                             .total_ns = group->timing.total_ns,
+                                             .share = (double)group->work_ns / work_ns,
+                                             .total_ns = (double)group->timing.total_ns,
                                              .calls = group->timing.calls,
                                              .point = &group->point};
         }
@@ -143,22 +155,17 @@ void table_wholes(struct screen *screen, const struct profile *profile, size_t r
         if (range->calls && range->gpu_ns && range->depth < RANGE_DEPTH_SHOWN) {
             *ARRAY_PUSH(rows) = (struct row){.kind = "range",
                                              .name = range->name,
-                                             .total_ns = range->gpu_ns,
+                                             .share = (double)range->gpu_ns / work_ns,
+                                             .total_ns = (double)range->gpu_ns,
                                              .calls = range->calls,
                                              .point = &range->point};
         }
     }
-    /* Ranges hold copies as well, so their shares are of all the GPU's work. */
-    double work_ns = (double)(profile->kernel_ns + profile->memsets.total_ns);
-    for (size_t i = 0; i < profile->transfers.count; i++)
-        work_ns += (double)profile->transfers.at[i].sum.total_ns;
     ARRAY_SORT(rows, compare_rows);
     if (rows.count)
         add_heading(screen, "Range, graph or joint group");
-    for (size_t i = 0; i < rows.count && i < rows_max; i++) {
-        rows.at[i].share = (double)rows.at[i].total_ns / work_ns;
+    for (size_t i = 0; i < rows.count && i < rows_max; i++)
         add_row(screen, &rows.at[i]);
-    }
     ARRAY_RELEASE(rows);
 }
 

@@ -17,6 +17,7 @@ struct graph_tally {
     uint32_t device;
     uint32_t nodes;
     int64_t total_ns;
+    int64_t work_ns;
     ARRAY(double) durations_ns;
     ARRAY(double) gaps_ns;
     int64_t last_end_ns;
@@ -54,6 +55,9 @@ static void tally_replays(const struct trace *trace, struct graph_tally *tallies
         tally->graph = replay->graph;
         tally->last_end_ns = replay->span.end_ns;
     }
+    ARRAY_EACH (work, trace->work)
+        if (work->replay != NO_INDEX && states[work->replay] == REPLAY_KEPT)
+            tallies[trace->replays.at[work->replay].graph].work_ns += work->duration_ns;
     free(states);
 }
 
@@ -83,6 +87,7 @@ static void add_group(struct profile *profile, struct graph_tally *tally)
     group->device = tally->device;
     group->graph = tally->graph;
     group->timing = timing_of(tally->durations_ns.at, calls, calls);
+    group->work_ns = tally->work_ns;
     group->gap_ns = quantile(tally->gaps_ns.at, tally->gaps_ns.count, 0.5);
     group->point.duration_ns = group->timing.mean_ns;
 }

@@ -227,6 +227,16 @@ static void place(const struct profile *profile, struct point *point, uint32_t d
     point_place(point, device == NO_INDEX ? &no_roofs : &profile->devices.at[device].ceilings);
 }
 
+/* Its time holds any turns of other processes, which would pass for latency. */
+static void place_whole(const struct profile *profile, struct point *point, uint32_t device)
+{
+    place(profile, point, device);
+    if (point->placement.verdict == VERDICT_LATENCY &&
+        device_was_shared(&profile->devices.at[device]))
+        point->placement =
+            (struct placement){.binding = RESOURCE_COUNT, .pipe = point->placement.pipe};
+}
+
 /* Where the fit and the counters gave no reason of their own. */
 static enum missing_reason why_missing(const struct profile *profile, const struct site *site)
 {
@@ -263,7 +273,7 @@ void points_place(struct profile *profile)
     ARRAY_EACH (kernel, profile->kernels)
         sum_up_kernel(profile, kernel);
     ARRAY_EACH (group, profile->groups)
-        place(profile, &group->point, group->device);
+        (group->kind == GROUP_GRAPH ? place_whole : place)(profile, &group->point, group->device);
     ARRAY_EACH (range, profile->ranges)
-        place(profile, &range->point, range->device);
+        place_whole(profile, &range->point, range->device);
 }

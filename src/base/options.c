@@ -46,6 +46,8 @@ static int set_choice(const struct option_spec *option, int *field, const char *
 static int check_bounds(const struct option_spec *option, double value, const char *text,
                         struct error *error)
 {
+    if (option->type == OPTION_TIME && option->max == 0 && value < option->min)
+        return error_set(error, "'%s' is less than %s", text, units_time(option->min).text);
     if (option->max <= option->min || (value >= option->min && value <= option->max))
         return 0;
     if (option->type == OPTION_TIME)

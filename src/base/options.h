@@ -37,7 +37,7 @@ struct option_spec {
     const char *implied;        /* makes the value optional: what a bare --name stands for */
     const char *variable;       /* the environment variable that also sets it */
     size_t offset;              /* of the value in the settings struct */
-    double min;                 /* bounds apply when max > min */
+    double min;                 /* both bounds apply if max > min; else only a time's min */
     double max;
     enum option_type type;
     char letter;

@@ -47,7 +47,7 @@ const struct option_spec settings_options[] = {
     {"delay", "start recording this long after the program starts", "TIME", FIELD(delay_ns),
      .type = OPTION_TIME, .variable = "CUROOF_DELAY"},
     {"duration", "stop recording after this long; the program runs on", "TIME", FIELD(duration_ns),
-     .type = OPTION_TIME, .variable = "CUROOF_DURATION"},
+     .type = OPTION_TIME, .min = 1, .variable = "CUROOF_DURATION"},
     {"max-size", "keep the recording near this size by deleting its oldest data", "SIZE",
      FIELD(max_bytes), .type = OPTION_SIZE, .min = 1e5, .max = 1e15, .variable = "CUROOF_MAX_SIZE"},
     {"no-children", "record only the program itself, not the processes that it starts",

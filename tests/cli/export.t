@@ -194,6 +194,13 @@ test_expect_success QUERY,PYTHON 'real recordings: both exports hold what the re
     test $(grep -c "\"cat\":\"kernel\"" real.json) = "$calls"
 '
 
+test_expect_success QUERY 'a time that counting hid is NULL' '
+    curoof export "$DATA/v1/counted.curoof" -o counted.db &&
+    query_is counted.db "SELECT count(*) > 0, min(counted) FROM kernels WHERE duration_ns IS NULL" "1|1" &&
+    query_is counted.db "SELECT min(duration_ns) > 0 FROM kernels" 1 &&
+    query_is counted.db "SELECT min(total_ns) > 0, count(total_ns) < count(*) FROM sites" "1|1"
+'
+
 test_expect_success 'the draft of a killed export does not block one with the same process id' '
     sh -c ": >again.json.\$\$.tmp && exec curoof export ranks.curoof --device 1 -o again.json" &&
     json_is again.json ".traceEvents | length > 0"

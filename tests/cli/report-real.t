@@ -68,4 +68,28 @@ test_expect_success 'two processes on one card are one device' '
     json_is ranks.json ".devices[0].time.kernel_ns < .kernel_ns"
 '
 
+test_expect_success 'and their turns are not taken for latency' '
+    json_is ranks.json "[.ranges[] | [.bound, .dram_bytes.value > 0]] == [[null, true], [null, true]]" &&
+    analyse known/shared && json_is shared.json "[.groups[] | select(.kind == \"graph\") | .bound] == [null]"
+'
+
+test_expect_success '--kernel leaves the split of wall time as it is, counted launches included' '
+    analyse mistakes && jq .devices[0].time mistakes.json >whole &&
+    analyse mistakes --kernel decay && jq .devices[0].time mistakes.json >part && test_cmp whole part
+'
+
+test_expect_success 'a kernel with no known time has no total and no share' '
+    analyse counted &&
+    json_is counted.json "[.kernels[] | select(.timed_calls == 0) | .total_ns, .time_share] | unique == [null]" &&
+    curoof report "$DATA/v1/counted.curoof" --top 99 >text && grep -E "^random_from_to.* - +- +1 +- " text
+'
+
+test_expect_success 'the gaps in a replay are no part of its share of the work' '
+    curoof report "$DATA/v1/known/tiny.curoof" >text && grep -E "^graph .* 100% " text
+'
+
+test_expect_success 'a time of 0 is not taken for no limit' '
+    test_expect_code 2 analyse gpt2 --to 0s && test_expect_code 2 curoof run --duration 0 true
+'
+
 test_done

@@ -113,6 +113,7 @@ static void try_group(struct profile *profile, const struct model *model, const 
 {
     struct group group = {GROUP_JOINT, .device = model->device, .graph = NO_INDEX, .gap_ns = NAN,
                           .timing = time_group(profile, members, is_pool)};
+    group.work_ns = group.timing.total_ns;
     group.point.duration_ns = group.timing.mean_ns;
     estimate_group(model, members, is_pool, &group);
     if (!is_settled(profile, model->device, &group.point))
