@@ -18,11 +18,10 @@ struct selection {
     double share;
 };
 
-static void select_kernel(struct selection *selection, const struct kernel *kernel, double share)
+static void select_name(struct selection *selection, const char *name, double share)
 {
     if (selection->count++ < NAMES_LISTED_MAX)
-        buffer_printf(&selection->names, "%s%s", selection->names.size ? ", " : "",
-                      kernel->short_name);
+        buffer_printf(&selection->names, "%s%s", selection->names.size ? ", " : "", name);
     selection->share += share;
 }
 
@@ -53,7 +52,8 @@ static struct selection select_sites(const struct profile *profile, site_test *t
             }
         }
         if (any)
-            select_kernel(&selection, kernel, time_ns / fmax((double)profile->kernel_ns, 1));
+            select_name(&selection, kernel->short_name,
+                        time_ns / fmax((double)profile->kernel_ns, 1));
     }
     return selection;
 }
@@ -211,7 +211,7 @@ static void add_uncounted(struct profile *profile, enum uncounted_reason reason,
     ARRAY_EACH (kernel, profile->kernels)
         if (kernel->timing.calls &&
             intern_find(&names, &kernel->mangled, sizeof kernel->mangled) != INTERN_NONE)
-            select_kernel(&selection, kernel, kernel->time_share);
+            select_name(&selection, kernel->short_name, kernel->time_share);
     char *command = rerun(profile, "");
     if (selection.count)
         profile_add_caveat(profile, reason == UNCOUNTED_FAILED ? CAVEAT_WARNING : CAVEAT_INFO,
@@ -270,6 +270,27 @@ static void add_odd_sites(struct profile *profile)
     }
 }
 
+static bool is_half_declared(const struct site *site, int unused)
+{
+    (void)unused;
+    return site->point.placement.half_declared;
+}
+
+static void add_half_declared(struct profile *profile)
+{
+    struct selection selection = select_sites(profile, is_half_declared, 0);
+    bool has_kernels = selection.count > 0;
+    ARRAY_EACH (range, profile->ranges)
+        if (!has_kernels && range->point.placement.half_declared)
+            select_name(&selection, range->name, 0);
+    if (selection.count)
+        profile_add_caveat(profile, CAVEAT_WARNING, "half-declared", NULL,
+                           "Only FLOPs or only bytes are declared for %s. The other may be what "
+                           "binds: declare both, with 0 where there are none.",
+                           describe(&selection));
+    buffer_release(&selection.names);
+}
+
 void caveats_add_points(struct profile *profile)
 {
     static const char *const uncounted[] = {
@@ -283,6 +304,7 @@ void caveats_add_points(struct profile *profile)
     for (enum uncounted_reason reason = 0; reason < COUNT_OF(uncounted); reason++)
         add_uncounted(profile, reason, uncounted[reason]);
     add_odd_sites(profile);
+    add_half_declared(profile);
     if (modes_of(&profile->trace) & MODE_WHOLE_GRAPHS && profile->trace.replays.count)
         profile_add_caveat(profile, CAVEAT_INFO, "whole-graphs", NULL,
                            "Graphs were traced whole: their kernels are in no table of kernels.");

@@ -210,7 +210,12 @@ void point_place(struct point *point, const struct ceilings *ceilings)
     bool certain = resolved < RESOURCE_COUNT && possible <= BOUND_TOLERANCE * reached;
     if (sees_all(point) && is_far_below_every_roof(point))
         bind(placement, VERDICT_LATENCY, certain || bounded == RESOURCE_COUNT ? resolved : bounded);
-    else if (reached >= SURELY_BINDING || (certain && sees_all(point)) ||
-             (reached > 0 && point->demand.of[resolved].source == FIGURE_DECLARED))
+    else if (reached >= SURELY_BINDING || (certain && sees_all(point)))
         bind(placement, VERDICT_ROOF, resolved);
+    else if (reached > 0 && point->demand.of[resolved].source == FIGURE_DECLARED) {
+        bind(placement, VERDICT_ROOF, resolved);
+        placement->half_declared =
+            !figure_known(point->demand.of[RESOURCE_DRAM]) ||
+            !any_known(&point->demand, RESOURCE_FIRST_FLOPS, RESOURCE_TENSOR_PIPE);
+    }
 }

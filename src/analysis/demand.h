@@ -53,6 +53,7 @@ struct placement {
     struct figure roof_fraction;            /* of `binding`; never clipped */
     struct figure fraction[RESOURCE_COUNT]; /* of each roof */
     bool above_roof;
+    bool half_declared; /* only its FLOPs or only its bytes are known, and the other may bind */
     /* Unless it is RESOURCE_COUNT: the pipe that it keeps busiest, and so its place on a plot. */
     enum resource pipe;
 };

@@ -40,6 +40,10 @@ test_expect_success 'a BOM, CRLF, a title, empty rows and other letter case chan
 scale,1.5E+06,3.00E+08,\r\n\r\nproduct<float,1E+11,\"1,234,567\",BF16\r\n,,,\r\n"
 '
 
+test_expect_success 'nor does the letter case of a name' '
+    same_as_clean "kernel,flops,bytes,precision\nScale,1.5e6,3e8,\n^VOID PRODUCT<FLOAT,1e11,1234567,bf16\n"
+'
+
 test_expect_success 'nor do semicolons with decimal commas, or the order of columns' '
     same_as_clean "sep=;\nbytes;note;kernel;flops;precision\n300 000 000;a, b;scale;1,5E+06\n\
 1.234.567;;product<float;1E+11;bf16"
@@ -95,6 +99,14 @@ test_expect_success 'the template has no formula and no control character' '
     grep -q odd template.csv &&
     ! grep "\(^\|,\)\"\{0,1\}=" template.csv &&
     ! LC_ALL=C grep "[^ -~]" template.csv
+'
+
+test_expect_success 'a bound that rests on FLOPs alone, or on bytes alone, is flagged' '
+    points clean.csv && json_is report.json "all(.caveats[]; .topic != \"half-declared\")" &&
+    for figures in 1.5e6, ,3e7; do
+        printf "kernel,flops,bytes\nscale,$figures\n" >half.csv && points half.csv &&
+        json_is report.json "any(.caveats[]; .topic == \"half-declared\" and (.text | test(\"scale\")))" || return 1
+    done
 '
 
 test_done

@@ -14,6 +14,7 @@ static const double SAME_WORK_RATIO = 2;
 struct use {
     bool names_kernel; /* the kernel in hand */
     bool named_any;
+    regex_t *any_case; /* only for a row that names no kernel as it is written */
     const struct work_row *beaten_by;
     bool applied;
     double fastest_ns;
@@ -26,6 +27,27 @@ static bool names_kernel(const struct work_row *row, const struct kernel *kernel
     return regexec(row->regex, kernel->name, 0, NULL, 0) == 0 ||
            strstr(kernel->name, row->pattern) ||
            (kernel->short_name && strcmp(kernel->short_name, row->pattern) == 0);
+}
+
+static bool names_kernel_in_any_case(const struct work_row *row, const regex_t *any_case,
+                                     const struct kernel *kernel)
+{
+    return regexec(any_case, kernel->name, 0, NULL, 0) == 0 ||
+           strcasestr(kernel->name, row->pattern) ||
+           (kernel->short_name && strcasecmp(kernel->short_name, row->pattern) == 0);
+}
+
+/* Spreadsheets capitalise what is typed. NULL for a row that needs no such allowance. */
+static regex_t *compile_for_any_case(const struct profile *profile, const struct work_row *row)
+{
+    ARRAY_EACH (kernel, profile->kernels)
+        if (names_kernel(row, kernel))
+            return NULL;
+    regex_t *regex = xcalloc(1, sizeof *regex);
+    if (regcomp(regex, row->pattern, REG_EXTENDED | REG_NOSUB | REG_ICASE) == 0)
+        return regex;
+    free(regex);
+    return NULL;
 }
 
 static bool fits_site(const struct profile *profile, const struct work_row *row,
@@ -115,16 +137,23 @@ void rows_apply(struct profile *profile, const work_rows *rows)
 {
     struct use *uses = xcalloc(rows->count + 1, sizeof *uses);
     for (size_t index = 0; index < rows->count; index++)
-        uses[index].fastest_ns = INFINITY;
+        uses[index] = (struct use){.any_case = compile_for_any_case(profile, &rows->at[index]),
+                                   .fastest_ns = INFINITY};
     ARRAY_EACH (kernel, profile->kernels) {
         ARRAY_EACH (row, *rows) {
             struct use *use = &uses[row - rows->at];
-            use->names_kernel = names_kernel(row, kernel);
+            use->names_kernel = use->any_case ? names_kernel_in_any_case(row, use->any_case, kernel)
+                                              : names_kernel(row, kernel);
             use->named_any |= use->names_kernel;
         }
         ARRAY_EACH (site, kernel->sites)
             apply_to_site(profile, rows, uses, &profile->sites.at[*site]);
     }
     warn(profile, rows, uses);
+    for (size_t index = 0; index < rows->count; index++) {
+        if (uses[index].any_case)
+            regfree(uses[index].any_case);
+        free(uses[index].any_case);
+    }
     free(uses);
 }
