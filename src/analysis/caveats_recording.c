@@ -172,12 +172,22 @@ static bool has_no_kernels(const struct trace_process *process)
 
 static bool has_lost_its_end(const struct trace_process *process)
 {
-    return process->kernels && process->ended && process->unanswered >= UNANSWERED_MIN;
+    return process->kernels && process->unanswered >= UNANSWERED_MIN;
 }
 
 static bool had_clock_step(const struct trace_process *process)
 {
     return process->clock_step_ns >= CLOCK_STEP_MIN_NS;
+}
+
+static int64_t last_answer_ns(const struct trace_process *process)
+{
+    return process->answered_ns;
+}
+
+static int64_t last_second_ns(const struct trace_process *process)
+{
+    return process->end_ns - NS_PER_S;
 }
 
 static void add_processes(struct profile *profile)
@@ -187,19 +197,23 @@ static void add_processes(struct profile *profile)
         const char *topic;
         enum caveat_level level;
         const char *text;
+        int64_t (*stop_ns)(const struct trace_process *); /* from when work is in doubt; or NULL */
     } checks[] = {
         {has_no_kernels, "no-kernel-records", CAVEAT_ERROR,
          "launched kernels, but no record of any came back. Another profiler may hold CUPTI, or "
-         "CUPTI may be too old for this GPU: see 'curoof doctor'."},
+         "CUPTI may be too old for this GPU: see 'curoof doctor'.",
+         NULL},
         {has_lost_its_end, "missing-kernel-records", CAVEAT_ERROR,
          "went on launching after its last kernel record. Another profiler may have taken over, "
-         "or it ended without waiting for the GPU."},
-        {was_killed, "unfinished", CAVEAT_WARNING,
-         "did not end cleanly: the work of its last second may be missing."},
-        {is_live, "live", CAVEAT_INFO, "had not ended: this is what was written so far."},
-        {was_trimmed, "trimmed", CAVEAT_WARNING, "lost its oldest data to --max-size."},
+         "or it ended without waiting for the GPU.",
+         last_answer_ns},
+        {was_killed, "unfinished", CAVEAT_WARNING, "did not end cleanly, or could no longer write.",
+         last_second_ns},
+        {is_live, "live", CAVEAT_INFO, "had not ended: this is what was written so far.", NULL},
+        {was_trimmed, "trimmed", CAVEAT_WARNING,
+         "lost its oldest data to --max-size, with any range that began in it.", NULL},
         {had_clock_step, "clock-step", CAVEAT_WARNING,
-         "saw the wall clock being set: times across that moment are off."},
+         "saw the wall clock being set: times across that moment are off.", NULL},
     };
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         const struct trace_process *first = NULL;
@@ -207,13 +221,19 @@ static void add_processes(struct profile *profile)
         ARRAY_EACH (process, profile->trace.processes)
             if (checks[i].applies(process) && count++ == 0)
                 first = process;
-        if (count == 1)
-            profile_add_caveat(profile, checks[i].level, checks[i].topic, NULL, "%s %s",
-                               name_process(first).text, checks[i].text);
-        else if (count)
-            profile_add_caveat(profile, checks[i].level, checks[i].topic, NULL,
-                               "%s, like %zu more, %s", name_process(first).text, count - 1,
-                               checks[i].text);
+        if (!first)
+            continue;
+        struct buffer text = {0};
+        buffer_add_text(&text, name_process(first).text);
+        if (count > 1)
+            buffer_printf(&text, ", like %zu more,", count - 1);
+        buffer_printf(&text, " %s", checks[i].text);
+        if (checks[i].stop_ns)
+            buffer_printf(&text, " Work from %s on may be missing.",
+                          since_start(&profile->trace, checks[i].stop_ns(first)).text);
+        profile_add_caveat(profile, checks[i].level, checks[i].topic, NULL, "%s",
+                           buffer_text(&text));
+        buffer_release(&text);
     }
 }
 

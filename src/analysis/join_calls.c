@@ -5,6 +5,8 @@
 
 /* Host and device times can disagree by this much. A correlation cannot wrap as fast. */
 static const int64_t CLOCK_SLACK_NS = NS_PER_S;
+/* Work that has finished is in the file well within this time. */
+static const int64_t WRITE_DELAY_NS = 2 * NS_PER_S;
 
 static int compare_issues(const void *left_item, const void *right_item)
 {
@@ -64,6 +66,23 @@ static void apply_issue(struct loader *loader, struct work *work, const struct i
     }
 }
 
+/* A launch from then on may just not have been written yet. In a live process it may also be queued
+ * still, unless a wait has followed it. */
+static int64_t answers_due_until(const struct loader *loader)
+{
+    const struct trace_process *process = loader->current.process;
+    int64_t written_ns = process->end_ns - WRITE_DELAY_NS;
+    if (!process->live)
+        return process->ended ? INT64_MAX : written_ns;
+    int64_t waited_ns = 0;
+    ARRAY_EACH (call, loader->trace->calls)
+        if (call->process == loader->current.index && call->span.end_ns < written_ns &&
+            (call->kind == CALL_WAIT_DEVICE || call->kind == CALL_WAIT_STREAM) &&
+            call->span.start_ns > waited_ns)
+            waited_ns = call->span.start_ns;
+    return waited_ns;
+}
+
 void join_calls(struct loader *loader)
 {
     struct process_loader *current = &loader->current;
@@ -80,9 +99,12 @@ void join_calls(struct loader *loader)
         if (issue->start_ns > answered_ns)
             answered_ns = issue->start_ns;
     }
+    int64_t due_ns = answers_due_until(loader);
+    current->process->answered_ns = answered_ns;
     ARRAY_EACH (issue, current->issues)
         if (issue->kind == CALL_LAUNCH || issue->kind == CALL_GRAPH_LAUNCH)
-            current->process->unanswered += issue->start_ns > answered_ns;
+            current->process->unanswered +=
+                issue->start_ns > answered_ns && issue->start_ns < due_ns;
 }
 
 /* Replays of one graph run in order, so only the last two can still be getting nodes. */

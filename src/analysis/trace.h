@@ -117,7 +117,8 @@ struct trace_process {
     ARRAY(struct record_uncounted) uncounted;
     uint64_t launch_calls; /* to compare with the kernels that came back */
     uint64_t kernels;      /* that came back, whole graphs included */
-    uint64_t unanswered;   /* launch calls after the last one whose work came back */
+    int64_t answered_ns;   /* the time of the last call whose work came back */
+    uint64_t unanswered;   /* launch calls after that, whose work should have by now */
     int64_t clock_step_ns; /* the largest jump of the wall clock */
     bool complete;         /* it was traced to a clean end, and all of its file was read */
     bool ended;            /* it wrote its last record */

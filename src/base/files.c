@@ -100,21 +100,49 @@ int file_open_draft(const char *path, char draft[PATH_MAX])
     return open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
+/* Another thread may close descriptors that it does not know, and then open a file of its own. That
+ * gets a low number, so the writing is done under a high one. Returns 0, or the cause. */
+static int write_and_close(int fd, const void *bytes, size_t size)
+{
+    const int high_min = 512;
+    int high = fcntl(fd, F_DUPFD_CLOEXEC, high_min);
+    if (high >= 0) {
+        close(fd);
+        fd = high;
+    }
+    int cause = write_all(fd, bytes, size) ? 0 : errno;
+    if (cause != EBADF && close(fd) != 0 && !cause && errno != EBADF)
+        cause = errno;
+    return cause;
+}
+
+static int fail_to_write(const char *path, int cause, struct error *error)
+{
+    error_set(error, "cannot write %s: %s", path, strerror(cause));
+    errno = cause;
+    return -1;
+}
+
+int file_append(const char *path, const void *bytes, size_t size, struct error *error)
+{
+    int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    int cause = fd < 0 ? errno : write_and_close(fd, bytes, size);
+    return cause ? fail_to_write(path, cause, error) : 0;
+}
+
 int file_replace(const char *path, const void *bytes, size_t size, struct error *error)
 {
     char draft[PATH_MAX];
     int fd = file_open_draft(path, draft);
     if (fd < 0)
-        return error_set(error, "cannot write %s: %s", path, strerror(errno));
-    int cause = write_all(fd, bytes, size) ? 0 : errno;
-    if (close(fd) != 0 && !cause)
-        cause = errno;
+        return fail_to_write(path, errno, error);
+    int cause = write_and_close(fd, bytes, size);
     if (!cause && rename(draft, path) != 0)
         cause = errno;
     if (!cause)
         return 0;
     unlink(draft);
-    return error_set(error, "cannot write %s: %s", path, strerror(cause));
+    return fail_to_write(path, cause, error);
 }
 
 int directory_make(const char *path, struct error *error)

@@ -19,6 +19,8 @@ int file_check_writable(const char *path, struct error *error);
 /* Makes a new file beside `path`, to be renamed to it. Its name starts with "/" or "./". Returns
  * its descriptor, or -1 with errno set. */
 int file_open_draft(const char *path, char draft[PATH_MAX]);
+/* These two set errno on failure too. After EBADF, another thread has closed their descriptor. */
+int file_append(const char *path, const void *bytes, size_t size, struct error *error);
 /* Replaces a file atomically: readers see the old contents or the new. */
 int file_replace(const char *path, const void *bytes, size_t size, struct error *error);
 /* Like mkdir -p. */

@@ -122,7 +122,10 @@ static void leave(struct current_call *current, const CUpti_CallbackData *data)
         gate_set(call.form == FORM_PROFILER_START);
     if (!succeeded || current->captured || !call_is_recorded(call) || !gate_is_open())
         return;
-    if (call_is_launch(call))
+    /* A stop hid the exit of the call that was entered, and this is that of a later one. */
+    if (data->correlationId != current->record.correlation)
+        return;
+    if (call.kind == CALL_LAUNCH || call.kind == CALL_GRAPH_LAUNCH)
         atomic_store_explicit(&last_launch_ns, current->record.start_ns, memory_order_relaxed);
     events_add_call(&current->record);
 }

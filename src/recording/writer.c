@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +19,7 @@ enum {
     HOST_NAME_PART = 64,
     SEGMENTS_PER_SHARE = 8,
     SEGMENT_MIN_BYTES = 4096,
+    BACKLOG_MAX_BYTES = 16 << 20,
 };
 
 struct writer {
@@ -29,6 +29,8 @@ struct writer {
     struct intern texts;    /* owns the strings of the preamble */
     struct buffer preamble; /* struct record: what heads every chunk */
     struct encoder encoder;
+    struct buffer backlog; /* whole chunks that are not yet in the file */
+    bool may_wait;         /* a later flush will come */
     uint32_t sequence;
     uint32_t segment;
     uint32_t oldest_segment;
@@ -52,25 +54,29 @@ static void fail(struct writer *writer, int cause)
     writer->failed = true;
 }
 
+/* The program has used up its descriptors, or has just closed ours. */
+static bool may_pass(int cause)
+{
+    return cause == EMFILE || cause == ENFILE || cause == EBADF;
+}
+
 /* The file is opened anew each time, because programs close descriptors that they do not know.
  * A new segment is written under another name first, so that no reader finds it empty. */
-static void append(struct writer *writer, const struct buffer *bytes)
+static void write_backlog(struct writer *writer)
 {
+    struct buffer *bytes = &writer->backlog;
     char path[PATH_MAX];
-    if (bytes->failed || !segment_path(writer, writer->segment, path)) {
+    if (bytes->failed || !segment_path(writer, writer->segment, path))
         fail(writer, bytes->failed ? ENOMEM : errno);
+    if (writer->failed || bytes->size == 0)
+        return;
+    if ((writer->segment_bytes ? file_append : file_replace)(path, bytes->data, bytes->size,
+                                                             &writer->failure) != 0) {
+        writer->failed = !may_pass(errno) || !writer->may_wait || bytes->size > BACKLOG_MAX_BYTES;
         return;
     }
-    if (writer->segment_bytes == 0) {
-        writer->failed = file_replace(path, bytes->data, bytes->size, &writer->failure) != 0;
-    } else {
-        int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-        if (fd < 0 || !write_all(fd, bytes->data, bytes->size))
-            fail(writer, errno);
-        if (fd >= 0 && close(fd) != 0)
-            fail(writer, errno);
-    }
     writer->segment_bytes += bytes->size;
+    buffer_release(bytes);
 }
 
 struct usage {
@@ -123,14 +129,15 @@ static void start_segment(struct writer *writer)
     writer->segment_bytes = 0;
 }
 
-static void write_chunk(struct writer *writer)
+static void seal_chunk(struct writer *writer)
 {
     const struct buffer *payload = &writer->encoder.payload;
     if (payload->failed)
         fail(writer, ENOMEM);
     if (writer->failed || payload->size == 0)
         return;
-    if (writer->max_bytes && writer->segment_bytes >= writer->segment_limit)
+    if (writer->max_bytes && writer->segment_bytes >= writer->segment_limit &&
+        writer->backlog.size == 0)
         start_segment(writer);
 
     struct chunk_header header = {
@@ -142,16 +149,19 @@ static void write_chunk(struct writer *writer)
         .sequence = writer->sequence++,
     };
     chunk_header_seal(&header, payload->data);
-    struct buffer bytes = {0};
-    if (writer->segment_bytes == 0) {
+    if (writer->segment_bytes + writer->backlog.size == 0) {
         struct file_header file = file_header_make();
-        buffer_add(&bytes, &file, sizeof file);
+        buffer_add(&writer->backlog, &file, sizeof file);
     }
-    buffer_add(&bytes, &header, sizeof header);
-    buffer_add(&bytes, payload->data, payload->size);
-    append(writer, &bytes);
-    buffer_release(&bytes);
+    buffer_add(&writer->backlog, &header, sizeof header);
+    buffer_add(&writer->backlog, payload->data, payload->size);
     encoder_release(&writer->encoder);
+}
+
+static void write_chunk(struct writer *writer)
+{
+    seal_chunk(writer);
+    write_backlog(writer);
 }
 
 static void remember(struct writer *writer, const struct record *record)
@@ -180,6 +190,8 @@ void writer_add(struct writer *writer, const struct record *record)
     }
     if (record->type <= RECORD_SAMPLER)
         remember(writer, record);
+    if (record->type == RECORD_END)
+        writer->may_wait = false;
     encoder_add(&writer->encoder, record);
     size_t size = writer->encoder.payload.size;
     if (size >= CHUNK_TARGET_BYTES || (writer->max_bytes && size >= writer->segment_limit))
@@ -219,7 +231,8 @@ struct writer *writer_open(const char *directory, enum source_kind kind,
     writer->segment_limit = SEGMENT_MIN_BYTES;
     name_source(writer, process);
     writer_add(writer, &(struct record){RECORD_PROCESS, .process = *process});
-    if (writer_flush(writer, error) == 0)
+    writer->may_wait = writer_flush(writer, error) == 0;
+    if (writer->may_wait)
         return writer;
     writer_release(writer);
     return NULL;
@@ -230,6 +243,7 @@ void writer_release(struct writer *writer)
     if (!writer)
         return;
     encoder_release(&writer->encoder);
+    buffer_release(&writer->backlog);
     buffer_release(&writer->preamble);
     intern_release(&writer->texts);
     free(writer);

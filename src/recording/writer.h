@@ -21,8 +21,8 @@ struct writer *writer_open(const char *directory, enum source_kind kind,
                            struct error *error);
 /* Copies the record. Device and sampler records are repeated in every later chunk. */
 void writer_add(struct writer *writer, const struct record *record);
-/* Writes what is pending. After a failure, here or in writer_add, nothing more is written and
- * every flush fails. */
+/* Writes what is pending. While no descriptor can be had, that waits for a later flush, up to a
+ * limit. After a failure, here or in writer_add, nothing more is written and every flush fails. */
 int writer_flush(struct writer *writer, struct error *error);
 /* Frees the writer without writing. A clean end is RECORD_END and a flush. */
 void writer_release(struct writer *writer);

@@ -70,6 +70,25 @@ test_expect_success 'a reset, closed descriptors and a change of directory lose 
     calls_are k 410 && json_is r.json ".complete and .devices[0].sampling.samples > 0"
 '
 
+test_expect_success 'a file that the program opens just as we write is left alone, and nothing is lost' '
+    record --no-sample standin-app gpu 0 work 1000 0 0 background other launch k 10 close-at-write own launch k 5 sync &&
+    calls_are k 15 && json_is r.json .complete && test_must_be_empty err
+'
+
+test_expect_success 'nor is anything while the program has no descriptor to spare' '
+    for size in 1GB 100kB; do
+        record --no-sample --max-size $size standin-app gpu 0 launch k 300 sleep 300 descriptors 3 \
+            repeat 3 launch k 300 sleep 300 done descriptors 64 launch k 300 sync &&
+        calls_are k 1500 && json_is r.json .complete && test_must_be_empty err || return 1
+    done
+'
+
+test_expect_success 'unless it ends so, which is said' '
+    record --no-sample standin-app gpu 0 launch k 10 sleep 1000 descriptors 3 launch k 5 sync _exit 0 &&
+    has_lines 1 err && grep "recording stopped.*Too many open files" err &&
+    calls_are k 10 && says "could no longer write" && says "on may be missing"
+'
+
 test_expect_success 'a full disk stops the recording and not the program' '
     (ulimit -f 16 && CUROOF_QUIET=1 CUROOF_NO_SAMPLE=1 CUROOF_OUTPUT=full.curoof LD_PRELOAD=$LIBRARY \
         standin-app gpu 0 launch k 10 sleep 1000 repeat 2 launch k 5000 sleep 300 done say ran >out 2>err) &&
@@ -85,6 +104,28 @@ test_expect_success 'dropped records and zero timestamps are counted' '
 test_expect_success 'a second CUPTI client: the report says that the trace stopped, and why' '
     record standin-app gpu 0 launch k 10 sync sleep 1000 second-client launch k 10 sync &&
     calls_are k 10 && says "another CUPTI client" && has_lines 1 err
+'
+
+test_expect_success 'also if only graphs are launched after that' '
+    record standin-app gpu 0 capture launch k 10 end-capture replay sync sleep 1000 second-client replay sync &&
+    calls_are k 10 && says "another CUPTI client"
+'
+
+taken_over='gpu 0 launch k 10 sync sleep 1000 second-client repeat 30 launch k 20 sync sleep 100 done'
+
+test_expect_success 'or if the program is then killed, or still runs' '
+    test_expect_code 143 record standin-app $taken_over sleep 500 signal 15 &&
+    calls_are k 10 && says "Another profiler may have taken over" &&
+    { curoof run -q --no-probe --no-report -o live.curoof standin-app $taken_over sleep 1000 touch served await seen & } &&
+    test_when_finished "touch seen; wait" && eventually test -e served &&
+    curoof report live.curoof -o r.json && says "had not ended" && says "Another profiler may have taken over"
+'
+
+test_expect_success 'launches that wait behind a long kernel are no sign of one' '
+    { curoof run -q --no-probe --no-report -o busy.curoof standin-app gpu 0 launch k 10 sync sleep 500 \
+        work 2e7 0 0 launch long 1 work 1 0 0 repeat 30 launch k 20 sleep 100 done sleep 500 touch queued await looked signal 9 & } &&
+    test_when_finished "touch looked; wait" && eventually test -e queued &&
+    curoof report busy.curoof -o r.json && calls_are k 10 && json_is r.json "all(.caveats[]; .level != \"error\")"
 '
 
 test_expect_success 'a client that was there first, or that has the hook' '

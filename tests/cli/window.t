@@ -38,6 +38,15 @@ test_expect_success 'curoof start and stop, and a report on a live recording' '
     test_expect_code 1 curoof start live.curoof
 '
 
+test_expect_success 'a wait across a stop is not joined to one across the next start' '
+    { curoof run -q --force --no-probe --no-report --no-sample -o live.curoof standin-app gpu 0 work 2e6 0 0 \
+        launch k 1 touch waits sync await resumes launch k 1 touch waits-again sync & } &&
+    test_when_finished "touch resumes" && eventually test -e waits && curoof stop live.curoof && sleep 3 &&
+    touch resumes && eventually test -e waits-again && curoof start live.curoof && wait $! &&
+    curoof export live.curoof -o trace.json &&
+    json_is trace.json "all(.traceEvents[] | select(.name == \"wait_device\"); .dur < 4e6)"
+'
+
 test_expect_success 'a paused process leaves CUPTI alone' '
     STANDIN_OTHER_CLIENT=1 record --paused --unified-memory standin-app gpu 0 launch k 1 sleep 500 &&
     test_must_be_empty err && json_is r.json ".complete and .kernels == [] and

@@ -1,9 +1,13 @@
 #include "tests/fake/app.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,12 +15,14 @@
 #include "base/clock.h"
 
 enum {
-    DESCRIPTORS = 256,
+    DESCRIPTORS = 1024,
     AWAIT_ROUNDS = 2000,
 };
 
 static char **next;
 static char **stall_paths;
+static _Atomic(const char *) path_to_open;
+static atomic_int opened_fd;
 
 static void run_until(const char *end);
 
@@ -131,6 +137,40 @@ static void step_close_all(char **unused)
         close(fd);
 }
 
+/* close-at-write PATH: just as the library next writes to a file, all descriptors are closed and
+ * PATH is opened. Ends the program if anything then closes that. */
+static void step_close_at_write(char **path)
+{
+    struct stat status;
+    path_to_open = *path;
+    for (int round = 0; !opened_fd && round < AWAIT_ROUNDS; round++)
+        sleep_ns(10 * NS_PER_MS);
+    sleep_ns(100 * NS_PER_MS);
+    if (!opened_fd || fstat(opened_fd, &status) != 0 || status.st_size != 0 ||
+        close(opened_fd) != 0)
+        abort();
+}
+
+__attribute__((visibility("default"))) ssize_t write(int fd, const void *bytes, size_t size)
+{
+    const char *path = fd > STDERR_FILENO ? atomic_exchange(&path_to_open, NULL) : NULL;
+    if (path) {
+        step_close_all(NULL);
+        opened_fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    }
+    return syscall(SYS_write, fd, bytes, size);
+}
+
+/* descriptors N: no descriptor from N on can be opened. */
+static void step_descriptors(char **count)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = (rlim_t)number(*count);
+    if (setrlimit(RLIMIT_NOFILE, &limit) != 0)
+        abort();
+}
+
 static void step_cd(char **path)
 {
     if (chdir(*path) != 0)
@@ -150,6 +190,8 @@ static const struct step process_steps[] = {
     {"_exit", 1, step_quick_exit},
     {"signal", 1, step_signal},
     {"close-all", 0, step_close_all},
+    {"close-at-write", 1, step_close_at_write},
+    {"descriptors", 1, step_descriptors},
     {"cd", 1, step_cd},
     {"stall", 2, step_stall},
     {0},
