@@ -49,7 +49,8 @@ def five():
     print(f"five kernels with 40 GiB: curoof adds {ours:.1f} s, Nsight Compute {theirs:.1f} s")
     target("time added, over Nsight Compute's", ratio(ours, theirs), 0.25)
     target("kernels counted", sum(is_counted(k) for k in harness.report("r")["kernels"]), 5, least=True)
-    target("kernels that Nsight Compute measured", pathlib.Path("roofline.log").read_text().count("==PROF== Profiling"), 5, least=True)
+    measured = pathlib.Path("roofline.log").read_text().count("==PROF== Profiling")
+    target("kernels that Nsight Compute measured", measured, 5, least=True)
 
 
 def is_counted(row):
@@ -73,9 +74,12 @@ def compare_counts(counted, sampled):
     chosen = ["--kernel-name-base", "mangled", "-k", "regex:" + "|".join(k["mangled"] for k in largest)]
     output = ["--print-kernel-base", "mangled", "--csv", "--print-units", "base", "--profile-from-start", "off"]
     in_turn([
-        Gpt2(ncu(*chosen, *output, "--metrics", ",".join(metrics), "--log-file", f"{name}.csv"), "--steps", 3, "--profile-step", 2)
+        Gpt2(
+            ncu(*chosen, *output, "--metrics", ",".join(metrics), "--log-file", f"{name}.csv"),
+            "--steps", 3, "--profile-step", 2,
+        )
         for name, metrics in PASSES.items()
-    ])  # fmt: skip
+    ])
     theirs = {name: ncu_means(name) for name in PASSES}
     by_name = {kernel["mangled"]: kernel for kernel in sampled["kernels"]}
     for kernel in largest:
@@ -98,14 +102,17 @@ def gpt2():
     target("largest change in the loss", change, 3 * noise)
     counted = harness.report("counted")
     sites = [site for kernel in counted["kernels"] for site in kernel["sites"]]
-    target("share of GPU time counted", sum(s["total_ns"] or 0 for s in sites if is_counted(s)) / counted["kernel_ns"], 0.95, least=True)
+    counted_ns = sum(site["total_ns"] or 0 for site in sites if is_counted(site))
+    target("share of GPU time counted", counted_ns / counted["kernel_ns"], 0.95, least=True)
     compare_counts(counted, harness.report("sampled"))
     harness.check("check_gpt2.py", "sampled.json", "counted.json")
 
 
 def settled():
     ways = ["--no-sample", "--counters"] * ROUNDS
-    runs = [Gpt2([*harness.recorder(f"r{i}"), "--no-probe", way], "--steps", SETTLED_STEPS) for i, way in enumerate(ways)]
+    runs = [
+        Gpt2([*harness.recorder(f"r{i}"), "--no-probe", way], "--steps", SETTLED_STEPS) for i, way in enumerate(ways)
+    ]
     steps = [result["last_steps_s"] for result in in_turn(runs)]
     traced, counted = statistics.median(steps[::2]), statistics.median(steps[1::2])
     print(f"GPT-2's last steps: {1e3 * counted:.1f} ms once counting has ended, {1e3 * traced:.1f} ms traced")

@@ -62,7 +62,7 @@ def launches():
         "untraced": [], "bare": bare(), "curoof": curoof(), "paused": curoof("--paused"),
         "stopped": stopping(curoof()), "started, stopped": stopping(curoof("--profile-from-start=off")),
         "whole": curoof("--graphs=whole"), "nsys": nsys(),
-    }  # fmt: skip
+    }
     results = interleave(ways)
     added, base = show("launch", times(results["launch"]), "ns")
     target("added to a launch, over Nsight Systems", ratio(added["curoof"], added["nsys"]), 0.85)
@@ -80,7 +80,10 @@ def show_batches(title, runs):
     print(f"{title:8} {'':22} ns in calls    faults    sleeps   ns in each batch")
     for way, results in runs.items():
         timed = [result["batches"][1:] for result in results]
-        met = [statistics.median(statistics.mean(batch[key] for batch in run) for run in timed) for key in ("calling_ns", "faults", "sleeps")]
+        met = [
+            statistics.median(statistics.mean(batch[key] for batch in run) for run in timed)
+            for key in ("calling_ns", "faults", "sleeps")
+        ]
         each = [statistics.median(batch["ns"] for batch in same) for same in zip(*timed)]
         print(f"{title:8} {way:22}  ", *(f"{value:9.1f}" for value in met), " ", *(f"{ns:.0f}" for ns in each))
 
@@ -90,7 +93,7 @@ def parts():
         "untraced": [], "bare, paused": bare("paused"), "  and subscribed": bare("paused", "subscribe"),
         "bare, stopped": stopping(bare("follows")), "bare, started, stopped": stopping(bare("paused", "follows")),
         "bare, whole graphs": bare("graphs"), "bare, peer copies": bare("peers"), "bare": bare(),
-    }  # fmt: skip
+    }
     ways |= {f"  and {step}": bare(*STEPS[: i + 1]) for i, step in enumerate(STEPS)}
     ways |= {"curoof, no samples": curoof("--no-sample"), "curoof": curoof()}
     for unit, runs in interleave(ways).items():
@@ -105,7 +108,8 @@ def memory():
     target("MB of host memory beyond the bare client", (peak[0] - peak[1]) / MEGABYTE, 64)
     first, last = ours["node"]["batches"][0], ours["node"]["batches"][-1]
     kernels = ours["node"]["kernels"] + ours["launch"]["kernels"]
-    target(f"MB of host memory gained over {kernels:,} launches", (last["host_bytes"] - first["host_bytes"]) / MEGABYTE, 16)
+    gained = last["host_bytes"] - first["host_bytes"]
+    target(f"MB of host memory gained over {kernels:,} launches", gained / MEGABYTE, 16)
     target("MB of device memory gained", (last["device_bytes"] - first["device_bytes"]) / MEGABYTE, 16)
     size = sum(path.stat().st_size for path in pathlib.Path("r.curoof").glob("*.trace"))
     target("bytes for a launch from a graph", size / kernels, 24)
@@ -116,7 +120,10 @@ def memory():
 def gpt2():
     runs = []
     for number in range(GPT2_ROUNDS):
-        ways = {"untraced": ([],), "curoof": (harness.recorder(f"r{number}"),), "torch.profiler": ([], "--torch-profiler"), "nsys": (nsys(),)}
+        ways = {
+            "untraced": ([],), "curoof": (harness.recorder(f"r{number}"),),
+            "torch.profiler": ([], "--torch-profiler"), "nsys": (nsys(),),
+        }
         runs += [Gpt2(*words, "--steps", 32) for words in ways.values()]
     steps = [1e3 * result["step_s"] for result in in_turn(runs)]
     added, _ = show("GPT-2", {way: steps[i :: len(ways)] for i, way in enumerate(ways)}, "ms")

@@ -21,7 +21,8 @@ missed = []
 
 def target(name, value, limit, least=False):
     holds = value >= limit if least else value <= limit
-    print(f"{'ok    ' if holds else 'MISSED'} {name}: {value:.4g} ({'at least' if least else 'at most'} {limit:g})", flush=True)
+    bound = "at least" if least else "at most"
+    print(f"{'ok    ' if holds else 'MISSED'} {name}: {value:.4g} ({bound} {limit:g})", flush=True)
     if not holds:
         missed.append(name)
 
@@ -53,7 +54,10 @@ class Gpt2:
         os.mkfifo(self.pipe)
         words = [*prefix, *map(harness.local, harness.python("gpt2.py")), *options]
         with open(f"{self.pipe}.err", "w", encoding="utf-8") as errors:
-            self.process = subprocess.Popen([str(word) for word in words], stdout=subprocess.PIPE, stderr=errors, text=True, env={**os.environ, "GPT2_WAIT": self.pipe})
+            self.process = subprocess.Popen(
+                [str(word) for word in words], stdout=subprocess.PIPE, stderr=errors, text=True,
+                env={**os.environ, "GPT2_WAIT": self.pipe},
+            )
         self.writer = None
 
     def await_imports(self):

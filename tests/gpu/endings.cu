@@ -26,14 +26,18 @@ extern "C" __global__ void late()
 {
 }
 
+static __device__ unsigned long long now_ns()
+{
+    unsigned long long ns;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
+    return ns;
+}
+
 extern "C" __global__ void long_running(unsigned long long duration_ns)
 {
-    unsigned long long start;
-    unsigned long long now;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-    do
-        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    while (now - start < duration_ns);
+    unsigned long long start_ns = now_ns();
+    while (now_ns() - start_ns < duration_ns)
+        continue;
 }
 
 extern "C" __global__ void in_graph(unsigned *runs)
@@ -53,6 +57,7 @@ static void in_threads(bool for_ever)
     std::thread threads[THREADS];
     for (std::thread &thread : threads) {
         thread = std::thread([for_ever] {
+            // NOLINTNEXTLINE(bugprone-infinite-loop): the process exits under these threads.
             do
                 launch(late, LAUNCHES / THREADS);
             while (for_ever);

@@ -6,6 +6,7 @@
  * Figures are for one launch, and `resource` is what bounds the kernel. Each kernel reads memory
  * of its own, and a round reads many times the L2 cache, so that every read goes to DRAM. */
 #include <chrono>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -326,8 +327,9 @@ int main(int argc, char **argv)
     for (const scenario &each : scenarios) {
         if (argc < 2 || argc > 3 || strcmp(argv[1], each.name) != 0)
             continue;
-        int rounds = argc == 3 ? atoi(argv[2]) : each.rounds;
-        if (rounds <= 0)
+        char *rest = nullptr;
+        long rounds = argc == 3 ? strtol(argv[2], &rest, 10) : each.rounds;
+        if (rounds <= 0 || rounds > INT_MAX || (rest && *rest))
             break;
         truth known = each.run(rounds);
         check(cudaDeviceSynchronize());

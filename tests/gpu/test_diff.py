@@ -45,7 +45,8 @@ class Diff(GpuTest):
         self.assertEqual(declared["dram_bytes"]["value"], printed("new")["bytes"])
         self.assertAlmostEqual(declared["roof_fraction"]["value"], 0.85, delta=0.2)
 
-        rows = json.loads(run(CUROOF, "diff", "old.curoof", "new.curoof", "--fail-above", 5, "--format", "json").stdout)["kernels"]
+        compared = run(CUROOF, "diff", "old.curoof", "new.curoof", "--fail-above", 5, "--format", "json")
+        rows = json.loads(compared.stdout)["kernels"]
         (row,) = (row for row in rows if row["name"] == "tuned_double")
         say(f"{row['change']:+.1%}; trials left out: {row['old']['tuning_calls']} and {row['new']['tuning_calls']}")
         self.assertEqual([row["old"]["calls"], row["new"]["calls"]], [printed("new")["calls"]] * 2)

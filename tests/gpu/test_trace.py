@@ -44,7 +44,8 @@ class Example(GpuTest):
 
     def test_exact_by_bare_preload(self):
         shutil.rmtree("r.curoof", ignore_errors=True)
-        run(program("curoof-example"), "--truth", "truth.json", env={"LD_PRELOAD": LIBRARY, "CUROOF_OUTPUT": "r.curoof"})
+        preload = {"LD_PRELOAD": LIBRARY, "CUROOF_OUTPUT": "r.curoof"}
+        run(program("curoof-example"), "--truth", "truth.json", env=preload)
         time.sleep(0.5)  # the driver takes a moment to let the sampler go
         self.assert_exact(report("r"))
 
@@ -110,7 +111,8 @@ class Endings(GpuTest):
         self.assert_part_of_serving(self.end("serve", "--delay", "1s", "--duration", "1s"))
 
     def test_curoof_start_and_stop(self):
-        with subprocess.Popen([*recorder("r"), "--no-probe", "--paused", program("endings"), "serve"], stdout=subprocess.PIPE, text=True) as server:
+        words = [*recorder("r"), "--no-probe", "--paused", program("endings"), "serve"]
+        with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
             self.assertEqual(server.stdout.readline(), "serving\n")
             run(CUROOF, "start", "r.curoof")
             time.sleep(1.8)
@@ -123,7 +125,9 @@ class Endings(GpuTest):
 
     def test_ranges(self):
         launches = {row["name"]: row["launches"] for row in self.end("ranges")["ranges"]}
-        expected = {"before CUDA": LAUNCHES, "größe": 1, "registered": 2, "across threads": 3, "replay": 4, "never closed": 5}
+        expected = {
+            "before CUDA": LAUNCHES, "größe": 1, "registered": 2, "across threads": 3, "replay": 4, "never closed": 5,
+        }
         self.assertEqual(launches, expected)
 
     def test_two_ranks_on_one_card(self):
