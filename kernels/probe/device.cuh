@@ -3,6 +3,7 @@
 #ifndef CUROOF_KERNELS_DEVICE_CUH
 #define CUROOF_KERNELS_DEVICE_CUH
 
+#include "../timer.cuh"
 #include "probe.h"
 
 #define KERNEL(name) extern "C" __global__ void name(const probe_args args)
@@ -34,13 +35,6 @@ DEVICE void report(const probe_args &args, uint32_t result)
         return;
     atomicAdd(&status_of(args)->sum, result);
     atomicAdd(&status_of(args)->threads, 1);
-}
-
-DEVICE uint64_t timer_ns()
-{
-    uint64_t ns;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns)::"memory");
-    return ns;
 }
 
 /* Gives the clock that the kernel really ran at, which power limits can lower at any moment. */

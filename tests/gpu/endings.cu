@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../kernels/timer.cuh"
+
 constexpr int LAUNCHES = 1000;
 constexpr int THREADS = 4;
 constexpr unsigned SERVED_ROUNDS = 300;
@@ -26,17 +28,10 @@ extern "C" __global__ void late()
 {
 }
 
-static __device__ unsigned long long now_ns()
-{
-    unsigned long long ns;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
-    return ns;
-}
-
 extern "C" __global__ void long_running(unsigned long long duration_ns)
 {
-    unsigned long long start_ns = now_ns();
-    while (now_ns() - start_ns < duration_ns)
+    uint64_t start_ns = timer_ns();
+    while (timer_ns() - start_ns < duration_ns)
         continue;
 }
 

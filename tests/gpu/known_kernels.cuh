@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <cuda_fp16.h>
 
+#include "../../kernels/timer.cuh"
+
 constexpr unsigned BLOCK = 256;
 constexpr unsigned LOADS = 4;  /* of 16 bytes, by each thread of a reading kernel */
 constexpr unsigned CHAINS = 8; /* independent multiply-add chains in a thread */
@@ -160,18 +162,11 @@ extern "C" __global__ void transpose_naive(float *to, const float *from, unsigne
     to[column * side + row] = from[row * side + column];
 }
 
-__device__ inline uint64_t device_clock_ns()
-{
-    uint64_t now;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    return now;
-}
-
 /* Returns at the next multiple of the period, on the clock that also triggers samples. */
 extern "C" __global__ void wait_for_tick(uint64_t period_ns)
 {
-    uint64_t tick = (device_clock_ns() / period_ns + 1) * period_ns;
-    for (uint64_t spin = 0; spin < period_ns && device_clock_ns() < tick; spin++)
+    uint64_t tick = (timer_ns() / period_ns + 1) * period_ns;
+    for (uint64_t spin = 0; spin < period_ns && timer_ns() < tick; spin++)
         continue;
 }
 
