@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "job/cache.h"
+#include "job/hooks.h"
 #include "probes/roofs.h"
 #include "probes/timing.h"
 
@@ -75,7 +76,8 @@ static void cache_if_sound(const struct bench *bench, const struct probe_selecti
     for (size_t i = 0; i < probe_count; i++)
         if (probes[i].roof && !selection->chosen[i])
             return;
-    if (bench->shrunk || bench->scorecard->ceilings.contended || first_failure(bench->scorecard))
+    if (bench->shrunk || bench->scorecard->ceilings.contended || first_failure(bench->scorecard) ||
+        hooks_exclusive_tool())
         return;
     struct buffer json = {0};
     scorecard_to_json(bench->scorecard, &json);
@@ -109,6 +111,9 @@ int suite_run(struct suite_target target, const struct probe_selection *selectio
         return refuse_device(target.device, count, error);
     if (driver_describe_device((int)target.device, device, error) != 0)
         return -1;
+
+    if (hooks_exclusive_tool())
+        diag("%s slows the probes: these are not the card's roofs", hooks_exclusive_tool());
 
     struct neighbours neighbours = neighbours_look(device->uuid);
     struct bench bench;

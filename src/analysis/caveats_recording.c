@@ -237,22 +237,37 @@ static void add_processes(struct profile *profile)
     }
 }
 
+/* If so, that it has no launches does not show that there were none. */
+static bool lacks_a_part(const struct trace *trace)
+{
+    ARRAY_EACH (entry, trace->notes)
+        if (entry->note.kind == NOTE_TRACE_STOPPED)
+            return true;
+    ARRAY_EACH (process, trace->processes)
+        if (was_trimmed(process))
+            return true;
+    return trace->problems.count > 0;
+}
+
 static void add_emptiness(struct profile *profile)
 {
     const struct trace *trace = &profile->trace;
+    if (lacks_a_part(trace))
+        return;
     bool launched = false;
     bool was_off = false;
     ARRAY_EACH (process, trace->processes) {
         launched |= process->launch_calls || process->kernels;
         was_off |= process->off.count > 0;
     }
-    if (trace->processes.count == 0 && trace->problems.count == 0)
+    if (trace->processes.count == 0)
         profile_add_caveat(profile, CAVEAT_WARNING, "empty", NULL,
                            "The recording is empty: no process used CUDA.");
-    else if (trace->processes.count && !launched)
+    else if (!launched)
         profile_add_caveat(profile, CAVEAT_WARNING, "empty", NULL, "No kernel was launched%s.",
                            was_off ? " while recording was on: --paused waits for 'curoof start', "
-                                     "and --profile-from-start off for cudaProfilerStart"
+                                     "--delay for its time, and --profile-from-start off for "
+                                     "cudaProfilerStart"
                                    : "");
 }
 

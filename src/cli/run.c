@@ -98,7 +98,9 @@ static int explain_empty(const struct launch *launch, const char *program)
     recording_remove(launch->claim.directory, &error);
     bool has_driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) != NULL;
     if (has_driver)
-        diag("nothing was recorded: %s did not start CUDA, or it cleared its environment", program);
+        diag("nothing was recorded: %s did not start CUDA, cleared its environment, or was cut "
+             "short under another profiler",
+             program);
     else
         diag("nothing was recorded: there is no NVIDIA driver (libcuda.so.1); in a container, use "
              "--gpus all");

@@ -49,10 +49,10 @@ void gate_shut_for_good(void)
     state = SHUT_FOR_GOOD;
 }
 
-void gate_give_up(const char *cause)
+void gate_give_up(int64_t since_ns, const char *cause)
 {
     gate_shut_for_good();
-    session_note(NOTE_TRACE_STOPPED, wall_ns(), "cannot trace, and the program runs on: %s", cause);
+    session_note(NOTE_TRACE_STOPPED, since_ns, "cannot trace, and the program runs on: %s", cause);
 }
 
 /* Readies the samplers and CUPTI. */
@@ -62,7 +62,7 @@ static bool prepare_to_open(void)
     struct error error;
     int result = attach_is_done() ? 0 : attach_late(&error);
     if (result < 0)
-        gate_give_up(error.text);
+        gate_give_up(wall_ns(), error.text);
     if (result != 0)
         devices_want_samples(false);
     return result == 0;

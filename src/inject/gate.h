@@ -4,6 +4,7 @@
 #define CUROOF_INJECT_GATE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -20,7 +21,7 @@ void gate_set(bool open);
 void gate_poll(void);
 /* Stops recording calls and ranges. It takes no lock and does not call CUPTI. */
 void gate_shut_for_good(void);
-/* The same, with a note of why nothing can be traced. */
-void gate_give_up(const char *cause);
+/* The same, with a note of why nothing is traced from `since_ns` on. */
+void gate_give_up(int64_t since_ns, const char *cause);
 
 #endif

@@ -16,13 +16,11 @@
 #include "inject/flusher.h"
 #include "inject/gate.h"
 #include "inject/session.h"
+#include "job/hooks.h"
 #include "job/identity.h"
 
-#define CUDA_VARIABLE "CUDA_INJECTION64_PATH"
-#define NVTX_VARIABLE "NVTX_INJECTION64_PATH"
-
 static atomic_bool started;
-static bool displaced; /* another tool has the driver's one hook */
+static const char *rival; /* the tool that has the driver's one hook, or NULL */
 static void (*next_exit)(int status);
 
 /* CUDA cannot be used in the child of a process that has started it. */
@@ -45,12 +43,11 @@ static void set_variables(void)
         setenv("CUROOF_OUTPUT", path, 1);
     if (!path_of_own_code(path))
         return;
-    const char *hook = getenv(CUDA_VARIABLE);
-    displaced = hook && *hook && strcmp(path_base(hook), path_base(path)) != 0;
-    if (!displaced) {
-        setenv(CUDA_VARIABLE, path, 1);
-        setenv(NVTX_VARIABLE, path, 1);
-    }
+    rival = hooks_exclusive_tool();
+    if (!rival && hooks_name_another(path))
+        rival = "the profiler in " CUDA_HOOK_VARIABLE ", such as Nsight Systems,";
+    else
+        hooks_set(path);
 }
 
 /* Only this runs in a process that never uses CUDA. */
@@ -74,7 +71,7 @@ static bool is_wanted(void)
 /* Leaves a recording that says why it is empty. */
 static void give_up(const char *cause)
 {
-    gate_give_up(cause);
+    gate_give_up(session_start_ns(), cause);
     session_close();
 }
 
@@ -115,14 +112,15 @@ int InitializeInjection(void)
     return 1;
 }
 
-/* Under Nsight the driver never calls this library, which would leave no word of why. */
+/* Under a rival the driver never calls this library, which would leave no word of why. */
 __attribute__((destructor)) static void on_unload(void)
 {
-    if (!displaced || started || !is_wanted() || !dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) ||
+    if (!rival || started || !is_wanted() || !dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) ||
         !session_open(0))
         return;
-    give_up("another profiler, such as Nsight, has set " CUDA_VARIABLE
-            "; run the two one at a time");
+    struct error cause;
+    error_set(&cause, "%s has taken the driver; run the two one at a time", rival);
+    give_up(cause.text);
 }
 
 /* Python's fork and forkserver workers end here, with no exit handlers. */

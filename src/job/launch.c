@@ -12,6 +12,7 @@
 
 #include "base/array.h"
 #include "job/finish.h"
+#include "job/hooks.h"
 #include "job/install.h"
 #include "job/replace.h"
 
@@ -42,8 +43,7 @@ static void set_environment(const char *library, const char *directory,
     settings_export(settings);
     setenv(ROOT_VARIABLE, pid, 1);
     setenv(RECORDING_VARIABLE, directory, 1);
-    setenv("CUDA_INJECTION64_PATH", library, 1);
-    setenv("NVTX_INJECTION64_PATH", library, 1);
+    hooks_set(library);
     if (strpbrk(library, " :"))
         return;
     append_to_variable("LD_PRELOAD", library);

@@ -11,7 +11,7 @@ import pathlib
 import statistics
 import time
 
-from peers import Gpt2, harness, in_turn, main, ncu, ratio, target
+from peers import Gpt2, harness, in_turn, main, ratio, target
 
 ROOFLINE = [
     *("--section", "SpeedOfLight_RooflineChart", "--section", "SpeedOfLight_HierarchicalTensorRooflineChart"),
@@ -39,7 +39,7 @@ def seconds(*words):
 
 def five():
     work = [harness.program("five_kernels"), 40]
-    ways = [[], [*harness.recorder("r"), "--no-probe", "--counters"], ncu(*ROOFLINE)]
+    ways = [[], [*harness.recorder("r"), "--no-probe", "--counters"], harness.ncu(*ROOFLINE)]
     # Reads each tool from disk.
     for way in ways:
         harness.run(*way, work[0], 1)
@@ -75,7 +75,7 @@ def compare_counts(counted, sampled):
     output = ["--print-kernel-base", "mangled", "--csv", "--print-units", "base", "--profile-from-start", "off"]
     in_turn([
         Gpt2(
-            ncu(*chosen, *output, "--metrics", ",".join(metrics), "--log-file", f"{name}.csv"),
+            harness.ncu(*chosen, *output, "--metrics", ",".join(metrics), "--log-file", f"{name}.csv"),
             "--steps", 3, "--profile-step", 2,
         )
         for name, metrics in PASSES.items()
@@ -92,7 +92,7 @@ def compare_counts(counted, sampled):
 
 
 def gpt2():
-    ways = [[], [], [*harness.recorder("counted"), "--counters"], ncu(*ROOFLINE)]
+    ways = [[], [], [*harness.recorder("counted"), "--counters"], harness.ncu(*ROOFLINE)]
     runs = [Gpt2(prefix, "--steps", STEPS) for prefix in ways]
     first, plain, ours, theirs, _ = in_turn([*runs, Gpt2(harness.recorder("sampled"), "--steps", 60)])
     added = [run["total_s"] - plain["total_s"] for run in (ours, theirs)]

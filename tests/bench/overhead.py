@@ -10,7 +10,7 @@ import pathlib
 import random
 import statistics
 
-from peers import Gpt2, harness, in_turn, json_line, main, nsys, ratio, target
+from peers import Gpt2, harness, in_turn, json_line, main, ratio, target
 
 ROUNDS = 15
 GPT2_ROUNDS = 5
@@ -61,7 +61,7 @@ def launches():
     ways = {
         "untraced": [], "bare": bare(), "curoof": curoof(), "paused": curoof("--paused"),
         "stopped": stopping(curoof()), "started, stopped": stopping(curoof("--profile-from-start=off")),
-        "whole": curoof("--graphs=whole"), "nsys": nsys(),
+        "whole": curoof("--graphs=whole"), "nsys": harness.nsys(),
     }
     results = interleave(ways)
     added, base = show("launch", times(results["launch"]), "ns")
@@ -122,7 +122,7 @@ def gpt2():
     for number in range(GPT2_ROUNDS):
         ways = {
             "untraced": ([],), "curoof": (harness.recorder(f"r{number}"),),
-            "torch.profiler": ([], "--torch-profiler"), "nsys": (nsys(),),
+            "torch.profiler": ([], "--torch-profiler"), "nsys": (harness.nsys(),),
         }
         runs += [Gpt2(*words, "--steps", 32) for words in ways.values()]
     steps = [1e3 * result["step_s"] for result in in_turn(runs)]

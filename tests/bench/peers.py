@@ -6,7 +6,6 @@ import json
 import math
 import os
 import pathlib
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -30,16 +29,6 @@ def target(name, value, limit, least=False):
 def ratio(ours, theirs):
     """Of two added times. Where noise has swallowed the peer's, nothing was shown: that is a miss."""
     return ours / theirs if theirs > 0 else math.inf
-
-
-def nsys():
-    beside_ncu = glob.glob("/opt/nvidia/nsight-compute/*/host/target-linux-x64/nsys")
-    path = shutil.which("nsys") or next(iter(beside_ncu), None) or sys.exit("nsys was not found")
-    return [path, "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "-f", "true", "-o", "nsys"]
-
-
-def ncu(*options):
-    return ["ncu", "--clock-control", "none", "--cache-control", "none", *options]
 
 
 def json_line(output):

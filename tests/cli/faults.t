@@ -3,11 +3,6 @@ test_description='the program is never harmed, and no loss is silent'
 . "$(dirname "$0")/../lib.sh"
 . "$SOURCE_DIR/tests/fake/standin.sh"
 
-# says TEXT: the report has a caveat with that text.
-says() {
-    json_is r.json "any(.caveats[]; .text | contains(\"$1\"))"
-}
-
 for signal in 9 15 6; do
     test_expect_success "signal $signal: the status is the program's, and finished work is kept" '
         test_expect_code $((128 + signal)) record standin-app gpu 0 launch k 500 sync sleep 1000 signal $signal &&
@@ -99,38 +94,6 @@ test_expect_success 'a full disk stops the recording and not the program' '
 test_expect_success 'dropped records and zero timestamps are counted' '
     record standin-app gpu 0 lose 3 0 launch k 10 lose 0 2 launch k 10 sync &&
     calls_are k 15 && json_is r.json ".lost.records + .lost.timestamps >= 5 and .lost.timestamps == 2"
-'
-
-test_expect_success 'a second CUPTI client: the report says that the trace stopped, and why' '
-    record standin-app gpu 0 launch k 10 sync sleep 1000 second-client launch k 10 sync &&
-    calls_are k 10 && says "another CUPTI client" && has_lines 1 err
-'
-
-test_expect_success 'also if only graphs are launched after that' '
-    record standin-app gpu 0 capture launch k 10 end-capture replay sync sleep 1000 second-client replay sync &&
-    calls_are k 10 && says "another CUPTI client"
-'
-
-taken_over='gpu 0 launch k 10 sync sleep 1000 second-client repeat 30 launch k 20 sync sleep 100 done'
-
-test_expect_success 'or if the program is then killed, or still runs' '
-    test_expect_code 143 record standin-app $taken_over sleep 500 signal 15 &&
-    calls_are k 10 && says "Another profiler may have taken over" &&
-    { curoof run -q --no-probe --no-report -o live.curoof standin-app $taken_over sleep 1000 touch served await seen & } &&
-    test_when_finished "touch seen; wait" && eventually test -e served &&
-    curoof report live.curoof -o r.json && says "had not ended" && says "Another profiler may have taken over"
-'
-
-test_expect_success 'launches that wait behind a long kernel are no sign of one' '
-    { curoof run -q --no-probe --no-report -o busy.curoof standin-app gpu 0 launch k 10 sync sleep 500 \
-        work 2e7 0 0 launch long 1 work 1 0 0 repeat 30 launch k 20 sleep 100 done sleep 500 touch queued await looked signal 9 & } &&
-    test_when_finished "touch looked; wait" && eventually test -e queued &&
-    curoof report busy.curoof -o r.json && calls_are k 10 && json_is r.json "all(.caveats[]; .level != \"error\")"
-'
-
-test_expect_success 'a client that was there first, or that has the hook' '
-    STANDIN_OTHER_CLIENT=1 record standin-app gpu 0 launch k 10 && says "another profiler" &&
-    record env CUDA_INJECTION64_PATH=libm.so.6 standin-app gpu 0 launch k 10 && says Nsight
 '
 
 test_expect_success 'a CUPTI that is missing, or too new for the driver, is named' '

@@ -33,6 +33,11 @@ test_expect_success 'an instruction that the card lacks is unsupported, which is
     json_is lacks.json ".devices[0].contended == false and .devices[0].warnings == []"
 '
 
+test_expect_success 'under Nsight Compute the figures are disowned' '
+    HOLLOW_LACKS=bf16 NV_NSIGHT_INJECTION_PORT_BASE=49152 curoof probe bf16 >out 2>err &&
+    grep "Nsight Compute slows the probes" err
+'
+
 test_expect_success 'time lost to another context marks the result' '
     HOLLOW_LACKS=bf16 HOLLOW_LOST_NS=50000000 curoof probe bf16 -o shared.json 2>err &&
     grep "something else was using the GPU" err &&

@@ -106,4 +106,10 @@ test_expect_success '--max-size keeps the newest data' '
     calls_are oldest 0 && calls_are newest 1 && json_is r.json ".processes[0].trimmed"
 '
 
+test_expect_success 'if that has no launch, the report does not say that there was none' '
+    record --no-sample --max-size 100kB standin-app gpu 0 launch oldest 1 sync sleep 500 \
+        repeat 5 repeat 10000 mark m done sleep 250 done &&
+    json_is r.json ".kernels == [] and [.caveats[] | select(.level != \"info\") | .topic] == [\"trimmed\"]"
+'
+
 test_done

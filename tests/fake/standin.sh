@@ -30,6 +30,11 @@ calls_are() {
     json_is "${3:-r.json}" "[.kernels[] | select(.mangled == \"$1\") | .calls] | (add // 0) == $2"
 }
 
+# says TEXT: the report has a caveat with that text.
+says() {
+    json_is r.json "any(.caveats[]; .text | contains(\"$1\"))"
+}
+
 # eventually COMMAND...: it must succeed within a minute or so.
 eventually() {
     for _ in $(seq 600); do

@@ -6,6 +6,7 @@ CUROOF_TEST_KEEP names a folder, the recordings and reports are left under it.
 
 import contextlib
 import functools
+import glob
 import importlib.util
 import json
 import os
@@ -64,6 +65,17 @@ def run(*words, status=0, env=None, timeout=TIMEOUT_S):
 def python(script):
     on_path = shutil.which("python3") == sys.executable
     return ["python3" if on_path else sys.executable, program(script)]
+
+
+def nsys():
+    """The words that run a program under Nsight Systems. Nsight Compute comes with a copy."""
+    beside_ncu = glob.glob("/opt/nvidia/nsight-compute/*/host/target-linux-x64/nsys")
+    path = shutil.which("nsys") or next(iter(beside_ncu), "nsys")
+    return [path, "profile", "-t", "cuda,nvtx", "-s", "none", "--cpuctxsw=none", "-f", "true", "-o", "nsys"]
+
+
+def ncu(*options):
+    return ["ncu", "--clock-control", "none", "--cache-control", "none", *options]
 
 
 def local(word):
