@@ -1,4 +1,5 @@
 /* The checks that load the driver and CUPTI. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -10,6 +11,7 @@
 #include "base/text.h"
 #include "doctor/checkup.h"
 #include "gpu/cupti.h"
+#include "gpu/cupti_search.h"
 #include "gpu/driver.h"
 #include "gpu/nvml.h"
 #include "job/install.h"
@@ -19,7 +21,6 @@ enum {
     CUDA_MINOR_UNIT = 10,
     TURING = 75,
     BLACKWELL = 100,
-    CUPTI_OF_CUDA_12_8 = 26,
     SAMPLER_PATIENCE_MS = 60000,
     SAMPLER_OUTPUT_MAX = 1024,
 };
@@ -35,7 +36,7 @@ struct machine {
 };
 
 static const struct remedy cupti_remedy = {
-    .anywhere = "install a CUPTI of CUDA 12.8 or later that is no newer than the driver's major "
+    .anywhere = "install a CUPTI of CUDA 12.9 or later that is no newer than the driver's major "
                 "version, and if curoof does not find it, name it in CUROOF_CUPTI:"
                 "\npip install nvidia-cuda-cupti         # CUDA 13"
                 "\npip install nvidia-cuda-cupti-cu12    # CUDA 12",
@@ -88,6 +89,21 @@ static int check_driver(struct checkup *checkup, int *version)
     return count;
 }
 
+static bool report_if_present(const char *path, void *checkup)
+{
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (library)
+        checkup_add(checkup, "cupti", CHECK_NOTE, "%s is there, and cannot be tried without a GPU",
+                    path);
+    return library != NULL;
+}
+
+static void look_for_cupti(struct checkup *checkup, int cuda_version)
+{
+    if (!cupti_search(cuda_version / CUDA_MAJOR_UNIT, report_if_present, checkup))
+        checkup_add(checkup, "cupti", CHECK_FAIL, "it was not found")->remedy = cupti_remedy;
+}
+
 static bool check_cupti(struct checkup *checkup, int cuda_version)
 {
     struct error error;
@@ -96,10 +112,9 @@ static bool check_cupti(struct checkup *checkup, int cuda_version)
         return false;
     }
     checkup_add(checkup, "cupti", CHECK_OK,
-                "%s, for CUDA %d (API %u)%s; a program that has its own copy, as PyTorch does, "
-                "uses that one",
-                cupti.path, cupti_cuda_major(cupti.version), cupti.version,
-                cuda_version ? ", suits the driver" : "");
+                "%s, for CUDA %d (API %u), suits the driver; a program that has its own copy, as "
+                "PyTorch does, uses that one",
+                cupti.path, cupti_cuda_major(cupti.version), cupti.version);
     if (!cupti.can_sample || !cupti.can_count)
         checkup_add(checkup, "cupti", CHECK_FAIL, "it is too old to %s",
                     cupti.can_sample ? "count" : "sample or count")
@@ -255,7 +270,10 @@ void check_cuda(struct checkup *checkup)
     int cuda_version = 0;
     machine.installed = check_install(&machine);
     int count = check_driver(checkup, &cuda_version);
-    machine.has_cupti = check_cupti(checkup, cuda_version);
+    if (count > 0)
+        machine.has_cupti = check_cupti(checkup, cuda_version);
+    else
+        look_for_cupti(checkup, cuda_version);
     machine.under_mps = check_mps(checkup);
     for (int ordinal = 0; ordinal < count; ordinal++)
         check_gpu(&machine, ordinal);

@@ -32,15 +32,25 @@ int cupti_cuda_major(uint32_t version)
     return version >= CUPTI_VERSION_CUDA_12 ? 12 : 11;
 }
 
+static int check_major(const char *path, int major, int newest_major, struct error *error)
+{
+    if (!newest_major || major <= newest_major)
+        return 0;
+    return error_set(error, "%s is for CUDA %d, and the driver supports only CUDA %d", path, major,
+                     newest_major);
+}
+
 static int adopt(void *library, const char *path, int newest_major, struct error *error)
 {
+    /* First by its name, as it may not be called without a driver that suits it. */
+    if (check_major(path, library_major(library), newest_major, error) != 0)
+        return -1;
     if (library_bind(library, &cupti, tracing, COUNT_OF(tracing)) ||
         cupti.cuptiGetVersion(&cupti.version) != CUPTI_SUCCESS ||
         cupti_cuda_major(cupti.version) < 12)
         return error_set(error, "%s is not a CUPTI of CUDA 12 or later", path);
-    if (newest_major && cupti_cuda_major(cupti.version) > newest_major)
-        return error_set(error, "%s is for CUDA %d, and the driver supports only CUDA %d", path,
-                         cupti_cuda_major(cupti.version), newest_major);
+    if (check_major(path, cupti_cuda_major(cupti.version), newest_major, error) != 0)
+        return -1;
     bool has_metrics = !library_bind(library, &cupti, metrics, COUNT_OF(metrics));
     cupti.can_sample = has_metrics && !library_bind(library, &cupti, sampling, COUNT_OF(sampling));
     cupti.can_count = has_metrics && !library_bind(library, &cupti, counting, COUNT_OF(counting));

@@ -42,6 +42,12 @@
     X(cuptiRangeProfilerPopRange)
 // clang-format on
 
+/* Values of cupti.version. */
+enum {
+    CUPTI_OF_CUDA_12_8 = 26, /* the first that knows Blackwell */
+    CUPTI_OF_CUDA_12_9 = 27, /* the first that samples bytes */
+};
+
 struct cupti {
     char path[PATH_MAX];
     uint32_t version;
@@ -55,7 +61,8 @@ struct cupti {
 
 extern struct cupti cupti;
 
-/* Finds and opens a CUPTI that suits a driver of this CUDA version (13000; 0 for any). */
+/* Finds and opens a CUPTI that suits a driver of this CUDA version (13000; 0 for any). From
+ * CUDA 13.2 on, any call to CUPTI overflows the stack unless a driver is there. */
 int cupti_load(int cuda_version, struct error *error);
 /* The CUDA release that a CUPTI version number belongs to: 12, 13. */
 int cupti_cuda_major(uint32_t version);
@@ -66,6 +73,10 @@ int cupti_check(CUptiResult result, const char *call, struct error *error);
 /* The parameter block of a profiler call. */
 #define CUPTI_PARAMS(type, ...) \
     ((type##_Params){.structSize = type##_Params_STRUCT_SIZE, __VA_ARGS__})
+/* For a block that has grown since CUDA 12.6, where it ended with `last`. A CUPTI that is older
+ * than the headers refuses their size. */
+#define CUPTI_PARAMS_TO(type, last, ...) \
+    ((type##_Params){.structSize = CUPTI_PROFILER_STRUCT_SIZE(type##_Params, last), __VA_ARGS__})
 
 /* Readies the host metric API, which needs no GPU. */
 void cupti_load_metrics(void);

@@ -18,5 +18,7 @@ struct library_symbol {
  * missing name, or NULL. */
 const char *library_bind(void *library, void *table, const struct library_symbol *symbols,
                          size_t count);
+/* The version in an open library's soname, as 13 for libcupti.so.13; 0 if it has none. */
+int library_major(void *library);
 
 #endif

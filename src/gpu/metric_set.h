@@ -3,6 +3,7 @@
 #define CUROOF_GPU_METRIC_SET_H
 
 #include "gpu/cupti.h"
+#include "gpu/metrics.h"
 
 enum {
     METRIC_SET_MAX = 96
@@ -14,9 +15,19 @@ enum metric_use {
     METRICS_REPLAYED, /* counted, in as many passes as it takes */
 };
 
+/* How a metric that was asked for is collected. */
+struct metric_source {
+    const char *asked;
+    const struct metric_substitute *substitute; /* NULL if CUPTI has the metric itself */
+    size_t index;                               /* in the set's names */
+    size_t cycles_index;                        /* likewise, if the substitute has cycles */
+};
+
 struct metric_set {
     CUpti_Profiler_Host_Object *host;
-    const char *names[METRIC_SET_MAX]; /* those that are collected */
+    struct metric_source sources[METRIC_SET_MAX];
+    size_t source_count;
+    const char *names[METRIC_SET_MAX]; /* what CUPTI collects */
     size_t count;
     uint8_t *config;
     size_t config_bytes;
@@ -24,11 +35,12 @@ struct metric_set {
 };
 
 /* Takes the names, most useful first; they must outlive the set. Repeats are dropped. Those that
- * the chip lacks or that do not fit one pass are left out. Fails if none is left. */
+ * CUPTI lacks, with no substitute, or that do not fit one pass are left out. Fails if none is left.
+ */
 int metric_set_init(struct metric_set *set, const char *chip, enum metric_use use,
                     const char *const *names, size_t count, struct error *error);
-/* The name's place in set->names, or -1. */
-int metric_set_find(const struct metric_set *set, const char *name);
+/* NULL if the name was left out. */
+const struct metric_source *metric_set_find(const struct metric_set *set, const char *name);
 /* Evaluates metrics for one range or sample of a counter data image. */
 int metric_set_evaluate(const struct metric_set *set, const struct buffer *image, size_t index,
                         const char **names, size_t count, double *values, struct error *error);

@@ -67,9 +67,26 @@ const struct metric sampled_metrics[] = {
     {0},
 };
 
+#define OF_PEAK "_throughput.avg.pct_of_peak_sustained_elapsed"
+/* On Turing the percentage and its cycles do not fit one pass. */
+#define DRAM_SHARE(lacking, way) {lacking, ALL_BUT(TURING), "dram__" way OF_PEAK, "dram__cycles_elapsed.avg", 0}
+
+const struct metric_substitute metric_substitutes[] = {
+    {"sm__inst_executed_realtime.sum", HOPPER, TRIAGE "sm__inst_executed_realtime.sum", NULL, 0},
+    {"dram__bytes_op_read.sum", GB20X, "dram__bytes_read.sum", NULL, 0},
+    {"dram__bytes_op_write.sum", GB20X, "dram__bytes_write.sum", NULL, 0},
+    DRAM_SHARE("dram__bytes_read.sum", "read"),
+    DRAM_SHARE("dram__bytes_write.sum", "write"),
+    DRAM_SHARE("dram__bytes_op_read.sum", "read"),
+    DRAM_SHARE("dram__bytes_op_write.sum", "write"),
+    /* A slice's peak is not published. This one was measured, against lts__t_bytes. */
+    {"lts__t_bytes.sum", HOPPER, "LTS.TriageCompute.lts__t_sector" OF_PEAK, "lts__cycles_elapsed.sum", 3 * SECTOR_BYTES},
+    {0},
+};
+
 /* The count of instructions lets analysis check a join. It comes last, as the first to go. */
 #define INSTRUCTIONS(chips) {"smsp__inst_executed.sum", chips, COUNTER_INSTRUCTIONS, 1}
-#define PATCHED_INSTRUCTIONS {"sm__sass_inst_executed.sum", ALL_CHIPS, COUNTER_INSTRUCTIONS, 1}
+#define PATCHED_INSTRUCTIONS {PATCHED_INSTRUCTIONS_NAME, ALL_CHIPS, COUNTER_INSTRUCTIONS, 1}
 #define OPERATION(op, chips, counter, scale) \
     {"sm__sass_thread_inst_executed_op_" op "_pred_on.sum", chips, counter, scale}
 #define TENSOR_PIPE(suffix, chips, step, scale) \

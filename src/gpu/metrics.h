@@ -33,6 +33,20 @@ struct metric {
 /* Most useful first. */
 extern const struct metric sampled_metrics[];
 
+/* What serves where a CUPTI from before CUDA 12.9 lacks a metric. */
+struct metric_substitute {
+    const char *lacking;
+    unsigned chips;
+    const char *name;
+    /* NULL if `name` is only another spelling. Else `name` is a percentage of the most bytes that
+     * could move in these cycles, and serves only for sampling. */
+    const char *cycles;
+    double cycle_bytes; /* those of one cycle; 0 for what the card's memory bus carries */
+};
+
+/* Best first; ends with a NULL name. */
+extern const struct metric_substitute metric_substitutes[];
+
 /* Values that counting needs on the way, and does not store. */
 enum counter_step {
     STEP_NONE = COUNTER_COUNT,
@@ -46,6 +60,9 @@ enum {
     GROUP_METRICS_MAX = 20,
     COUNTER_GROUPS_MAX = 64,
 };
+
+/* It is in every group that needs patched code. */
+#define PATCHED_INSTRUCTIONS_NAME "sm__sass_inst_executed.sum"
 
 /* Metrics that one launch can give. */
 struct counter_group {

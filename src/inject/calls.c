@@ -210,15 +210,23 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
 
 static int enable_calls(bool recorded, bool on, struct error *error)
 {
+    bool any_refused = false;
+    bool any_taken = false;
     for (CUpti_CallbackId id = 1; id < CALLBACK_IDS_MAX; id++) {
         /* Counting holds a lock from a call's entry to its exit, so it must see both. */
         bool switches = call_is_recorded(traits[id]) && !counts;
-        if (traits[id].form != FORM_IGNORED && switches == recorded &&
-            CUPTI_CALL(error, cuptiEnableCallback, on, subscriber, CUPTI_CB_DOMAIN_DRIVER_API,
-                       id) != 0)
+        if (traits[id].form == FORM_IGNORED || switches != recorded)
+            continue;
+        CUptiResult result =
+            cupti.cuptiEnableCallback(on, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+        /* A CUPTI newer than the driver names calls that the driver lacks, and refuses them. */
+        if (cupti_check(result, "cuptiEnableCallback", error) != 0 &&
+            result != CUPTI_ERROR_INVALID_PARAMETER)
             return -1;
+        any_refused |= result != CUPTI_SUCCESS;
+        any_taken |= result == CUPTI_SUCCESS;
     }
-    return 0;
+    return any_refused && !any_taken ? -1 : 0;
 }
 
 int calls_start(bool late, struct error *error)

@@ -3,8 +3,6 @@
 
 enum {
     HZ_PER_KHZ = 1000,
-    BITS_PER_BYTE = 8,
-    TRANSFERS_PER_MEMORY_CLOCK = 2,
     FIRST_PER_SM = CEILING_L1,
     PER_SM_COUNT = CEILING_TENSOR_INT8 - CEILING_L1 + 1,
 };
@@ -46,8 +44,7 @@ struct figure ceiling_theoretical(const struct device_info *device, enum ceiling
 {
     double value = 0;
     if (ceiling <= CEILING_DRAM_TRIAD)
-        value = (double)device->memory_clock_khz * HZ_PER_KHZ * TRANSFERS_PER_MEMORY_CLOCK *
-                device->memory_bus_bits / BITS_PER_BYTE;
+        value = (double)device->memory_clock_khz * HZ_PER_KHZ * device_dram_cycle_bytes(device);
     else if (ceiling >= CEILING_L1 && ceiling <= CEILING_TENSOR_INT8)
         value =
             per_sm_clock(device, ceiling) * device->sm_count * device->sm_clock_khz * HZ_PER_KHZ;

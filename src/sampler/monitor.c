@@ -12,6 +12,7 @@ enum {
     IMAGE_MAX_SAMPLES = 8192,
     METRIC_NAME_MAX = 160,
     KHZ_NS = 1000000,
+    PERCENT = 100,
 };
 
 static const int64_t RESIZE_NS = 8 * NS_PER_MS;
@@ -30,9 +31,9 @@ static int choose_metrics(struct monitor *monitor, const char *chip, struct erro
     for (const struct metric *metric = sampled_metrics; metric->name; metric++) {
         if (!(metric->chips & monitor->family))
             continue;
-        int index = metric_set_find(&monitor->set, metric->name);
-        if (index >= 0)
-            monitor->metrics[index] = metric;
+        const struct metric_source *source = metric_set_find(&monitor->set, metric->name);
+        if (source)
+            monitor->metrics[source - monitor->set.sources] = metric;
         else
             incomplete |= 1U << metric->value;
         monitor->facts.metrics |= 1U << metric->value;
@@ -111,8 +112,8 @@ static int configure(struct monitor *monitor, int64_t interval_ns, struct error 
     monitor->object = enable.pPmSamplingObject;
     monitor->interval_ns = interval_ns;
     monitor->image_samples = 0;
-    CUpti_PmSampling_SetConfig_Params config = CUPTI_PARAMS(
-        CUpti_PmSampling_SetConfig, .pPmSamplingObject = monitor->object,
+    CUpti_PmSampling_SetConfig_Params config = CUPTI_PARAMS_TO(
+        CUpti_PmSampling_SetConfig, triggerMode, .pPmSamplingObject = monitor->object,
         .configSize = monitor->set.config_bytes, .pConfig = monitor->set.config,
         .hardwareBufferSize = HARDWARE_BUFFER_BYTES, .samplingInterval = (uint64_t)interval_ns,
         .triggerMode = CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_TIME_INTERVAL);
@@ -147,11 +148,11 @@ int monitor_stop(struct monitor *monitor, struct error *error)
 
 static double find_peak(struct monitor *monitor, size_t index, enum sample_metric wanted)
 {
-    for (size_t i = 0; i < monitor->set.count; i++) {
+    for (size_t i = 0; i < monitor->set.source_count; i++) {
         if (monitor->metrics[i]->value != wanted)
             continue;
         char name[METRIC_NAME_MAX];
-        snprintf(name, sizeof name, "%s.peak_sustained", monitor->set.names[i]);
+        snprintf(name, sizeof name, "%s.peak_sustained", monitor->metrics[i]->name);
         double peak = 0;
         struct error ignored;
         if (metric_set_evaluate(&monitor->set, &monitor->image, index, &(const char *){name}, 1,
@@ -160,6 +161,17 @@ static double find_peak(struct monitor *monitor, size_t index, enum sample_metri
             return peak;
     }
     return 0;
+}
+
+static double source_value(const struct monitor *monitor, const struct metric_source *source,
+                           const double *values)
+{
+    const struct metric_substitute *share = source->substitute;
+    if (!share || !share->cycles)
+        return values[source->index];
+    double cycle_bytes =
+        share->cycle_bytes > 0 ? share->cycle_bytes : device_dram_cycle_bytes(&monitor->device);
+    return values[source->index] / PERCENT * values[source->cycles_index] * cycle_bytes;
 }
 
 /* Returns 1 for a good sample, 0 for one to drop, or -1. */
@@ -179,8 +191,9 @@ static int read_sample(struct monitor *monitor, size_t index, struct record_samp
         return 0;
     *sample = (struct record_sample){
         (int64_t)info.startTimestamp, (int64_t)(info.endTimestamp - info.startTimestamp), {0}, 0};
-    for (size_t i = 0; i < monitor->set.count; i++) {
-        double value = values[i] * monitor->metrics[i]->scale;
+    for (size_t i = 0; i < monitor->set.source_count; i++) {
+        double value =
+            source_value(monitor, &monitor->set.sources[i], values) * monitor->metrics[i]->scale;
         if (!(value >= 0 && value < (double)INT64_MAX))
             return 0;
         sample->values[monitor->metrics[i]->value] += (uint64_t)value;

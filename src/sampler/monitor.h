@@ -3,14 +3,13 @@
 #define CUROOF_SAMPLER_MONITOR_H
 
 #include "gpu/metric_set.h"
-#include "gpu/metrics.h"
 
 struct monitor {
     struct device_info device;
     struct record_sampler facts; /* the peaks are known after the first sample */
     enum chip_family family;
     struct metric_set set;
-    const struct metric *metrics[METRIC_SET_MAX]; /* those of set.names */
+    const struct metric *metrics[METRIC_SET_MAX]; /* those of set.sources */
     CUpti_PmSampling_Object *object;
     struct buffer image;
     int64_t image_samples;

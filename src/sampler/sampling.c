@@ -56,8 +56,11 @@ void sampling_open(struct sampling *sampling, const char *directory, const char 
                &(struct record){RECORD_DEVICE, .device = sampling->monitor.device});
     if (sampling->monitor.set.left_out.size) {
         struct error note;
-        error_set(&note, "this chip cannot sample %s; the rest was sampled",
-                  buffer_text(&sampling->monitor.set.left_out));
+        error_set(&note, "this CUPTI cannot sample %s on this chip; the rest was sampled%s",
+                  buffer_text(&sampling->monitor.set.left_out),
+                  cupti.version < CUPTI_OF_CUDA_12_9
+                      ? ". One from CUDA 12.9 or later, named in CUROOF_CUPTI, can sample more"
+                      : "");
         add_note(sampling, NOTE_METRIC_MISSING, note.text);
     }
     sampling_flush(sampling);

@@ -92,6 +92,19 @@ test_expect_success 'a metric that the chip lacks is named, and is unknown rathe
     json_is r.json ".kernels[0].flops | .fp64 == null and .fp32.value == 2e6"
 '
 
+test_expect_success 'so are counts from code that CUPTI did not patch' '
+    STANDIN_UNPATCHED=1 record --counters standin-app gpu 0 work 50 1e3 3e6 launch k 40 sync &&
+    json_is r.json ".kernels[0] | .flops.fp32 == null and .dram_bytes.value == 1e3" &&
+    says "counting them failed" && ! says "too few times" &&
+    json_is r.json ".kernels[0].sites[0].missing == \"not-counted\""
+'
+
+test_expect_success 'a CUPTI of CUDA 12 counts FLOPs, and says what it cannot do' '
+    STANDIN_CUPTI=28 record --counters standin-app $loop && test_must_be_empty err &&
+    json_is r.json ".kernels[0].flops.fp32.value == 2e6" &&
+    STANDIN_CUPTI=28 record --replay standin-app $loop && has_lines 1 err && says "name a CUPTI 13"
+'
+
 test_expect_success 'with no permission or busy counters, it traces and says why' '
     STANDIN_FAIL=cuptiRangeProfilerEnable:35 record --counters standin-app $loop &&
     has_lines 1 err && grep SYS_ADMIN err && calls_are beta 20 &&

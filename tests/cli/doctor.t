@@ -105,6 +105,15 @@ test_expect_success 'nor with one that is too new for the driver' '
     check_is cupti fail "driver supports only CUDA 11"
 '
 
+test_expect_success 'CUPTI, which can crash without a driver that suits it, is then not called' '
+    examine 1 STANDIN_FAIL=cuptiGetVersion STANDIN_CUDA=12080 &&
+    check_is cupti fail "is for CUDA 13, and the driver supports only CUDA 12" &&
+    examine 1 STANDIN_FAIL=cuptiGetVersion STANDIN_GPUS=0 &&
+    check_is cupti note "libcupti.so.13 is there" &&
+    examine 1 STANDIN_GPUS=0 CUROOF_CUPTI="$PWD/libcupti.so.13" &&
+    check_is cupti fail "not found.*pip install"
+'
+
 test_expect_success 'a driver that sees no GPU' '
     examine 1 STANDIN_GPUS=0 &&
     check_is driver fail "sees no GPU" &&

@@ -101,6 +101,11 @@ test_expect_success 'a CUPTI that is missing, or too new for the driver, is name
     CUROOF_CUPTI=/no/libcupti.so record standin-app gpu 0 launch k 1 && says CUROOF_CUPTI
 '
 
+test_expect_success 'calls that the driver lacks are passed over, but not all calls' '
+    STANDIN_FAIL=cuptiEnableCallback:1:2 record standin-app gpu 0 launch k 1 &&
+    says "cuptiEnableCallback failed with"
+'
+
 # The failure of these costs nothing.
 harmless='GetResultString|GetTimestamp|NumDropped|Deinitialize|Disable'
 calls=$(grep -o 'X(cupti[A-Za-z]*)' "$SOURCE_DIR/src/gpu/cupti.h" | tr -d '()' | cut -c2-)

@@ -97,6 +97,11 @@ test_expect_success 'samples that overflow the very last decoding are counted' '
     json_is r.json ".complete and .lost.samples > 2 / 100e-6 - 8192"
 '
 
+test_expect_success 'a CUPTI that has only percentages of the peak still gives bytes' '
+    STANDIN_LACKS=_bytes record standin-app gpu 0 work 300 6e8 0 launch k 200 sync &&
+    json_is r.json ".kernels[0] | all(.dram_bytes, .l2_bytes; .value / 6e8 - 1 | fabs < 0.01)"
+'
+
 test_expect_success 'a metric that the chip lacks is named, and the rest sampled' '
     STANDIN_LACKS=lts__ record standin-app gpu 0 work 300 6e8 0 launch k 200 sync &&
     json_is r.json "any(.caveats[]; .text | contains(\"lts__t_bytes\"))" &&

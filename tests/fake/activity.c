@@ -268,6 +268,8 @@ CUptiResult cuptiEnableCallback(uint32_t on, CUpti_SubscriberHandle handle,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
     MAY_FAIL();
+    if (id >= STANDIN_NEWER_CAPTURE)
+        return CUPTI_ERROR_INVALID_PARAMETER;
     callbacks_on[domain][id] = on;
     return CUPTI_SUCCESS;
 }
@@ -296,7 +298,7 @@ CUptiResult cuptiGetTimestamp(uint64_t *time_ns)
 CUptiResult cuptiGetVersion(uint32_t *version)
 {
     MAY_FAIL();
-    *version = 130001;
+    *version = (uint32_t)standin_setting("STANDIN_CUPTI", STANDIN_CUPTI_13);
     return CUPTI_SUCCESS;
 }
 

@@ -46,7 +46,9 @@ static _Thread_local bool capturing;
 
 const char *standin_call_name(CUpti_CallbackId id)
 {
-    static const char *const names[] = {CALLS(NAME_ROW)};
+    static const char *const names[] = {[STANDIN_NEWER_CAPTURE] = "cuStreamBeginCaptureToCig",
+                                        [STANDIN_NEWER_COPY] = "cuMemcpyWithAttributesAsync",
+                                        CALLS(NAME_ROW)};
     return id < COUNT_OF(names) ? names[id] : NULL;
 }
 

@@ -10,8 +10,13 @@
 enum {
     RANGES_MAX = 64,
     TRACING_INSTRUCTIONS_PER_BLOCK = 8 * 8,
+    BUS_BYTES = 1280, /* in a cycle, as SLICE_BYTES */
+    SLICE_BYTES = 96,
+    SLICES = 80,
 };
 
+/* Under the highest clock, which the device reports. */
+static const double DRAM_GHZ = 2.0;
 static const int64_t HANG_NS = 6500 * NS_PER_MS;
 
 static struct {
@@ -29,17 +34,24 @@ static struct {
 static double evaluate(const char *name, const struct standin_kernel *work)
 {
     double instructions = (work->fp32_fmas + work->read_bytes) / 32 + work->tracing_instructions;
+    double duration_ns = (double)work->duration_ns;
     const struct {
         const char *part;
         double value;
     } metrics[] = {
+        {"dram__read_throughput", 100 * work->read_bytes / (BUS_BYTES * DRAM_GHZ * duration_ns)},
+        {"dram__write_throughput", 0},
+        {"dram__cycles_elapsed", DRAM_GHZ * duration_ns},
+        {"t_sector_throughput", 100 * work->read_bytes / (SLICE_BYTES * SLICES * duration_ns)},
+        {"lts__cycles_elapsed", SLICES * duration_ns},
         {"peak_sustained", 4 * STANDIN_SMS},
         {"dram__bytes_read", work->read_bytes},
         {"__t_bytes.sum", work->read_bytes},
-        {"gpu__time_duration", (double)work->duration_ns},
-        {"sm__cycles_elapsed", 2.0 * (double)work->duration_ns},
+        {"gpu__time_duration", duration_ns},
+        {"sm__cycles_elapsed", 2 * duration_ns},
         {"pipe_fma_realtime", work->fp32_fmas / 32},
         {"op_ffma_", work->fp32_fmas},
+        {"sass_inst_executed.sum", instructions - work->tracing_instructions},
         {"inst_executed.sum", instructions},
         {"inst_executed_realtime", instructions},
         /* Every kernel loads a constant with HFMA2. */
@@ -50,6 +62,8 @@ static double evaluate(const char *name, const struct standin_kernel *work)
         {"bytes_per_sector", 32},
         {"sm__warps_active.sum", 1},
     };
+    if (strstr(name, "__sass_") && standin_setting("STANDIN_UNPATCHED", 0))
+        return 0;
     for (size_t i = 0; i < COUNT_OF(metrics); i++)
         if (strstr(name, metrics[i].part))
             return metrics[i].value;
@@ -88,7 +102,8 @@ bool standin_count(const struct standin_work *work)
     if (work->kernel.waits_for_a_peer)
         sleep_ns(HANG_NS);
     __typeof__(&profiler[0]) own = &profiler[work->device];
-    if (own->own_ranges && !own->pushed)
+    bool makes_ranges = standin_setting("STANDIN_CUPTI", STANDIN_CUPTI_13) >= STANDIN_CUPTI_13;
+    if (own->own_ranges ? !own->pushed : !makes_ranges)
         return false;
     if (own->ranges == RANGES_MAX)
         abort();

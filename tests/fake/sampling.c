@@ -45,6 +45,9 @@ CUptiResult cuptiPmSamplingDisable(CUpti_PmSampling_Disable_Params *call)
 CUptiResult cuptiPmSamplingSetConfig(CUpti_PmSampling_SetConfig_Params *call)
 {
     MAY_FAIL();
+    /* As the oldest supported CUPTI does. */
+    if (call->structSize != CUPTI_PROFILER_STRUCT_SIZE(__typeof__(*call), triggerMode))
+        return CUPTI_ERROR_INVALID_PARAMETER;
     if (!interval_ns)
         interval_ns = (int64_t)call->samplingInterval;
     return CUPTI_SUCCESS;

@@ -6,6 +6,8 @@
  *   STANDIN_DIR              the folder for those logs
  *   STANDIN_GPUS             how many cards there are (1); CUDA_VISIBLE_DEVICES may reorder them
  *   STANDIN_CUDA             the driver's CUDA version (13000)
+ *   STANDIN_CUPTI            CUPTI's version (130001); one of CUDA 12 makes no ranges of its own
+ *   STANDIN_UNPATCHED        metrics from patched code read 0
  *   STANDIN_FAIL             FUNCTION[:RESULT[:AFTER]]: that CUPTI call fails, after so many calls
  *   STANDIN_LACKS            the chip lacks metrics whose names hold this text
  *   STANDIN_SAMPLE_COST_US   CPU time to spend on each sample
@@ -25,6 +27,10 @@
 enum {
     STANDIN_DEVICES_MAX = 16,
     STANDIN_SMS = 132,
+    STANDIN_CUPTI_13 = 130001,
+    /* As one that is newer than the driver, CUPTI names these two calls, and refuses them. */
+    STANDIN_NEWER_CAPTURE = 2000,
+    STANDIN_NEWER_COPY,
 };
 
 /* A CUfunction points to one. Its one argument is an int that multiplies the work. */

@@ -1,18 +1,35 @@
 /* The metric tables against the real CUPTI's host API, which needs no GPU. */
+#include "config.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "gpu/metric_set.h"
 #include "gpu/metrics.h"
 
 enum {
-    CUPTI_VERSION_WITH_BLACKWELL = 26
+    CUDA_VERSION_MAJOR_UNIT = 1000,
 };
+
+/* As docs/install.md lists them. */
+static const char *known_gap(const char *chip, enum metric_use use)
+{
+    if (use != METRICS_SAMPLED || cupti.version >= CUPTI_OF_CUDA_12_9 ||
+        chip_family(chip) == HOPPER)
+        return "";
+    return chip_family(chip) == TURING
+               ? "dram__bytes_read.sum, dram__bytes_write.sum, lts__t_bytes.sum"
+               : "lts__t_bytes.sum";
+}
 
 static bool fits_one_pass(const char *chip, const char *group, const struct metric *list,
                           enum metric_use use)
@@ -21,8 +38,8 @@ static bool fits_one_pass(const char *chip, const char *group, const struct metr
     size_t count = metric_names(list, chip_family(chip), names, 0);
     struct metric_set set;
     struct error error;
-    bool fits =
-        metric_set_init(&set, chip, use, names, count, &error) == 0 && set.left_out.size == 0;
+    bool fits = metric_set_init(&set, chip, use, names, count, &error) == 0 &&
+                strcmp(buffer_text(&set.left_out), known_gap(chip, use)) == 0;
     if (!fits)
         print_message("# %s, %s: %s\n", chip, group,
                       set.left_out.size ? buffer_text(&set.left_out) : error.text);
@@ -84,14 +101,35 @@ static void a_second_pass_is_never_taken_unasked(void **state)
         "every set takes one pass on " name, every_set_takes_one_pass, NULL, NULL, name \
     }
 
-int main(void)
+/* By default the toolkit's own, as a search could find another release. */
+static bool load_cupti(void)
 {
     struct error error;
-    if (cupti_load(0, &error) != 0 || !cupti.can_count ||
-        cupti.version < CUPTI_VERSION_WITH_BLACKWELL) {
-        print_message("1..0 # SKIP needs the CUPTI of CUDA 12.8 or later\n");
+    char path[PATH_MAX];
+    path_format(path, "%s/libcupti.so.%d", CUPTI_LIBDIR, CUDA_VERSION / CUDA_VERSION_MAJOR_UNIT);
+    setenv("CUROOF_CUPTI", path, 0);
+    return cupti_load(0, &error) == 0 && cupti.can_count && cupti.version >= CUPTI_OF_CUDA_12_8;
+}
+
+static bool cupti_is_usable(void)
+{
+    int status;
+    pid_t child = fork();
+    if (child == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        _exit(!load_cupti());
+    }
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+int main(void)
+{
+    if (!cupti_is_usable()) {
+        print_message("1..0 # SKIP needs CUPTI 12.8 or later, and from 13.2 on a driver\n");
         return 0;
     }
+    if (!load_cupti())
+        return 1;
     cupti_load_metrics();
     const struct CMUnitTest tests[] = {
         CHIP("TU104"),

@@ -19,13 +19,27 @@ struct listing {
     double total_ns;
 };
 
-/* The names of the kernels that the library left out. */
-static void gather_left_out(struct intern *names, const struct trace *trace)
+/* Names of kernels. */
+struct left_out {
+    struct intern all; /* that the library left out */
+    struct intern failed;
+};
+
+static void gather_left_out(struct left_out *left_out, const struct trace *trace)
 {
-    ARRAY_EACH (process, trace->processes)
-        ARRAY_EACH (record, process->uncounted)
+    ARRAY_EACH (process, trace->processes) {
+        ARRAY_EACH (record, process->uncounted) {
             if (record->reason != UNCOUNTED_CAPTURED)
-                intern_number(names, record->name, strlen(record->name), NULL);
+                intern_number(&left_out->all, record->name, strlen(record->name), NULL);
+            if (record->reason == UNCOUNTED_FAILED)
+                intern_number(&left_out->failed, record->name, strlen(record->name), NULL);
+        }
+    }
+}
+
+static bool is_among(const struct intern *names, const struct kernel *kernel)
+{
+    return intern_find(names, kernel->mangled, strlen(kernel->mangled)) != INTERN_NONE;
 }
 
 /* A counter that no launch has is missing from the chip, or was not asked for. */
@@ -51,14 +65,15 @@ static bool is_partial(const struct site *site, const bool available[COUNTER_COU
 }
 
 static enum missing_reason find_reason(const struct site *site, const struct kernel *kernel,
-                                       const struct intern *left_out)
+                                       const struct left_out *left_out)
 {
     if (site->varying)
         return MISSING_VARYING;
+    if (is_among(&left_out->failed, kernel))
+        return MISSING_NOT_COUNTED;
     if (site->counted_calls > 0)
         return MISSING_FEW_LAUNCHES;
-    bool was_left_out =
-        intern_find(left_out, kernel->mangled, strlen(kernel->mangled)) != INTERN_NONE;
+    bool was_left_out = is_among(&left_out->all, kernel);
     return was_left_out || site->graph_calls == site->timing.calls ? MISSING_NOT_COUNTED
                                                                    : MISSING_FEW_LAUNCHES;
 }
@@ -98,7 +113,7 @@ static void add_caveat(struct profile *profile, struct listing *listing, const c
 
 void counted_explain(struct profile *profile)
 {
-    struct intern left_out = {0};
+    struct left_out left_out = {0};
     bool available[COUNTER_COUNT] = {0};
     struct listing partial = {0};
     struct listing varying = {0};
@@ -112,7 +127,7 @@ void counted_explain(struct profile *profile)
             site->missing = find_reason(site, kernel, &left_out);
             if (site->varying)
                 list_site(&varying, kernel, site);
-            else if (is_partial(site, available))
+            else if (is_partial(site, available) && !is_among(&left_out.failed, kernel))
                 list_site(&partial, kernel, site);
         }
     }
@@ -120,5 +135,6 @@ void counted_explain(struct profile *profile)
                " They were launched too few times; replay gets the rest.");
     add_caveat(profile, &varying, "varying-work", "Launches that look alike did different work",
                " Counts were joined only where they agree; replay takes all from one launch.");
-    intern_release(&left_out);
+    intern_release(&left_out.all);
+    intern_release(&left_out.failed);
 }

@@ -63,11 +63,11 @@ static void store(enum counter counter, double value, void *context)
 static double metric_value(const struct profiler *profiler, const struct metric *metric,
                            const double *values)
 {
-    int index = values ? metric_set_find(&profiler->set, metric->name) : -1;
+    const struct metric_source *source = metric_set_find(&profiler->set, metric->name);
     /* A range of our own also spans the launch's latency; the trace times the kernel there. */
-    if (index < 0 || (metric->value == COUNTER_DURATION_NS && profiler->takes_runs))
+    if (!values || !source || (metric->value == COUNTER_DURATION_NS && profiler->takes_runs))
         return NAN;
-    return values[index];
+    return values[source->index];
 }
 
 static double tracing_instructions(const struct record_shape *shape)
@@ -165,10 +165,11 @@ bool pass_begin_launch(struct count *count)
         pass_end();
     }
     if (result == 0)
-        counted_launch_add(
-            count->launch.correlation,
-            (struct counted_launch){wall_ns(), counted_name_hash(count->launch.shape.name),
-                                    count->key->number, device->profiler.takes_runs});
+        counted_launch_add(count->launch.correlation,
+                           (struct counted_launch){wall_ns(),
+                                                   counted_name_hash(count->launch.shape.name),
+                                                   count->key->number, device->profiler.takes_runs,
+                                                   device->profiler.own_ranges});
     return result == 0;
 }
 

@@ -31,6 +31,23 @@ static uint32_t ranges_max(const struct profiler *profiler)
     return (profiler->takes_runs ? PASS_LAUNCHES_MAX : 1) + 1;
 }
 
+static bool is_cupti_12(void)
+{
+    return cupti_cuda_major(cupti.version) == 12;
+}
+
+static void choose_ranges(struct profiler *profiler, group_set groups, const char **names,
+                          size_t count)
+{
+    bool replays = groups & (groups - 1);
+    profiler->patched = false;
+    for (size_t i = 0; i < count; i++)
+        profiler->patched |= strstr(names[i], "__sass_") != NULL;
+    profiler->takes_runs =
+        !replays && !profiler->patched && !counter_groups[__builtin_ctzll(groups)].full;
+    profiler->own_ranges = profiler->takes_runs || (!replays && profiler->patched && is_cupti_12());
+}
+
 static int choose_metrics(struct profiler *profiler, group_set groups, struct error *error)
 {
     const char *names[NAMES_MAX] = {0};
@@ -41,10 +58,7 @@ static int choose_metrics(struct profiler *profiler, group_set groups, struct er
     int result = metric_set_init(&profiler->set, profiler->chip,
                                  groups & (groups - 1) ? METRICS_REPLAYED : METRICS_COUNTED, names,
                                  count, error);
-    profiler->takes_runs =
-        !(groups & (groups - 1)) && !counter_groups[__builtin_ctzll(groups)].full;
-    for (size_t i = 0; i < count; i++)
-        profiler->takes_runs &= !strstr(names[i], "__sass_");
+    choose_ranges(profiler, groups, names, count);
     bool lacks = profiler->set.left_out.size > 0;
     if (lacks)
         session_note(NOTE_METRIC_MISSING, wall_ns(),
@@ -70,8 +84,8 @@ static int configure(struct profiler *profiler, struct error *error)
                       .configSize = profiler->set.config_bytes, .pConfig = profiler->set.config,
                       .counterDataImageSize = profiler->image.size,
                       .pCounterDataImage = (uint8_t *)profiler->image.data,
-                      .range = profiler->takes_runs ? CUPTI_UserRange : CUPTI_AutoRange,
-                      .replayMode = profiler->takes_runs ? CUPTI_UserReplay : CUPTI_KernelReplay,
+                      .range = profiler->own_ranges ? CUPTI_UserRange : CUPTI_AutoRange,
+                      .replayMode = profiler->own_ranges ? CUPTI_UserReplay : CUPTI_KernelReplay,
                       .maxRangesPerPass = ranges_max(profiler), .numNestingLevels = 1,
                       .minNestingLevel = 1, .targetNestingLevel = 1));
 }
@@ -121,7 +135,7 @@ int profiler_before_launch(struct profiler *profiler, struct error *error)
     /* Ranges with one name would be added up. */
     char name[RANGE_NAME_SIZE];
     snprintf(name, sizeof name, "%zu", profiler->launches++);
-    if (!profiler->takes_runs)
+    if (!profiler->own_ranges)
         return 0;
     return CUPTI_CALL(error, cuptiRangeProfilerPushRange,
                       &CUPTI_PARAMS(CUpti_RangeProfiler_PushRange,
@@ -132,7 +146,7 @@ int profiler_before_launch(struct profiler *profiler, struct error *error)
  * program's own, and it will see it. */
 int profiler_after_launch(struct profiler *profiler, struct error *error)
 {
-    if (!profiler->takes_runs)
+    if (!profiler->own_ranges)
         return 0;
     driver.cuCtxSynchronize();
     return CUPTI_CALL(
@@ -143,6 +157,16 @@ int profiler_after_launch(struct profiler *profiler, struct error *error)
 bool profiler_pass_is_full(const struct profiler *profiler)
 {
     return profiler->launches >= (profiler->takes_runs ? PASS_LAUNCHES_MAX : 1);
+}
+
+static void say_why_no_range(void)
+{
+    static bool said;
+    if (!said)
+        session_note(NOTE_NO_COUNTING, wall_ns(),
+                     "CUPTI 12 returned no counts for --replay or for the extra counters of "
+                     "--counters=full; under a CUDA 13 driver, name a CUPTI 13 in CUROOF_CUPTI");
+    said = true;
 }
 
 int profiler_end_pass(struct profiler *profiler, struct error *error)
@@ -161,12 +185,18 @@ int profiler_end_pass(struct profiler *profiler, struct error *error)
                                  .pRangeProfilerObject = profiler->object)) != 0 ||
         CUPTI_CALL(error, cuptiRangeProfilerGetCounterDataInfo, &info) != 0)
         return -1;
+    if (info.numTotalRanges == 0 && !profiler->own_ranges && is_cupti_12())
+        say_why_no_range();
     return info.numTotalRanges != launches;
 }
 
 int profiler_values(struct profiler *profiler, size_t launch, double values[METRIC_SET_MAX],
                     struct error *error)
 {
-    return metric_set_evaluate(&profiler->set, &profiler->image, launch, profiler->set.names,
-                               profiler->set.count, values, error);
+    if (metric_set_evaluate(&profiler->set, &profiler->image, launch, profiler->set.names,
+                            profiler->set.count, values, error) != 0)
+        return -1;
+    /* Every kernel runs an instruction: with none counted, its code was not patched. */
+    const struct metric_source *check = metric_set_find(&profiler->set, PATCHED_INSTRUCTIONS_NAME);
+    return check && values[check->index] == 0;
 }

@@ -3,7 +3,10 @@
  * Starting a pass of hardware counters takes tens of milliseconds, so one pass takes a run of
  * launches, each in a range of its own. Metrics from patched code read 0 in such ranges, and
  * those of --counters=full would include CUPTI's tracing code and its wait at the range's end. For
- * them, and for replay, CUPTI makes the range itself and a pass is one launch. */
+ * them, and for replay, CUPTI makes the range itself and a pass is one launch.
+ *
+ * CUPTI 12 does count patched code in our ranges, and under a CUDA 13 driver makes none itself. So
+ * with it a patched launch gets one of ours. */
 #ifndef CUROOF_INJECT_COUNTING_PROFILER_H
 #define CUROOF_INJECT_COUNTING_PROFILER_H
 
@@ -20,6 +23,8 @@ struct profiler {
     _Atomic(CUcontext) context; /* NULL while it is closed; any launch may look */
     group_set groups;
     bool takes_runs;
+    bool own_ranges; /* always, if it takes runs */
+    bool patched;
     size_t launches; /* in the pass that is under way */
     struct metric_set set;
     CUpti_RangeProfiler_Object *object;
@@ -36,7 +41,8 @@ int profiler_after_launch(struct profiler *profiler, struct error *error);
 bool profiler_pass_is_full(const struct profiler *profiler);
 /* Returns 1 if the pass did not give a range for each launch, 0 if it did, or -1. */
 int profiler_end_pass(struct profiler *profiler, struct error *error);
-/* The counts of the ended pass's nth launch, in the order of set.names. */
+/* The counts of the ended pass's nth launch, in the order of set.names. Returns 1 if they are
+ * void, 0 if they are good, or -1. */
 int profiler_values(struct profiler *profiler, size_t launch, double values[METRIC_SET_MAX],
                     struct error *error);
 void profiler_close(struct profiler *profiler);
