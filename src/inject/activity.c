@@ -127,6 +127,11 @@ void activity_flush(void)
         flush(0);
 }
 
+void activity_excuse_launch(void)
+{
+    last_return_ns = wall_ns();
+}
+
 void activity_trim(void)
 {
     pool_trim(&large_buffers);

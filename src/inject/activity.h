@@ -20,5 +20,7 @@ void activity_flush_unfinished(void);
 /* Waits a moment for work in flight, then collects all. `last_launch_ns` is when the program last
  * launched a kernel, or 0: with it, this can tell that another client has taken the trace. */
 void activity_finish(int64_t last_launch_ns);
+/* The launch just made has no record, which is no sign of another client. */
+void activity_excuse_launch(void);
 
 #endif

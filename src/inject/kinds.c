@@ -48,13 +48,18 @@ static void enable_kind(CUpti_ActivityKind kind, bool on, const char *what)
 
 /* No lock, as a thread that waited for one here might hold one of CUPTI's. Of several threads, the
  * last to call CUPTI sees whether it asked for the right thing. */
-static void follow_peers(void)
+static void follow(CUpti_ActivityKind kind, const char *what)
 {
     bool on;
     do {
         on = enabled;
-        enable_kind(CUPTI_ACTIVITY_KIND_MEMCPY2, on, "peer copies");
+        enable_kind(kind, on, what);
     } while (on != enabled);
+}
+
+static void follow_peers(void)
+{
+    follow(CUPTI_ACTIVITY_KIND_MEMCPY2, "peer copies");
     peers_followed = true;
 }
 
@@ -71,6 +76,20 @@ void kinds_enable(bool on)
         enable_kind(CUPTI_ACTIVITY_KIND_GRAPH_TRACE, on, "whole graphs");
     if (session_settings()->unified_memory)
         enable_kind(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER, on, "migrations");
+}
+
+void kinds_hide_kernels(bool hide)
+{
+    static bool hidden;
+    if (hide == hidden)
+        return;
+    hidden = hide;
+    if (hide) {
+        enable_kind(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, false, NULL);
+    } else {
+        follow(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, NULL);
+        activity_excuse_launch();
+    }
 }
 
 void kinds_expect_peers(void)

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 
 void kinds_enable(bool on);
+/* Turns kernel records off around one launch, while no other thread can launch. */
+void kinds_hide_kernels(bool hide);
 /* From now on the process may make peer copies. Calls nothing, so it is safe in any callback. */
 void kinds_expect_peers(void);
 /* Tells CUPTI of that. For the entry of a driver call, where the driver holds no lock. */

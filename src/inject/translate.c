@@ -65,7 +65,7 @@ static void add_kernel(const CUpti_ActivityKernel9 *kernel, struct translation *
     struct counted_launch counted;
     if (counted_launch_find(kernel->correlationId, &counted)) {
         /* CUPTI ends a range with a kernel of its own. */
-        if (counted.own_range && counted.name_hash != counted_name_hash(kernel->name))
+        if (counted.unpatched && counted.name_hash != counted_name_hash(kernel->name))
             return;
         adjust_counted(&record.kernel, counted);
     }

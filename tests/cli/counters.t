@@ -99,10 +99,13 @@ test_expect_success 'so are counts from code that CUPTI did not patch' '
     json_is r.json ".kernels[0].sites[0].missing == \"not-counted\""
 '
 
-test_expect_success 'a CUPTI of CUDA 12 counts FLOPs, and says what it cannot do' '
-    STANDIN_CUPTI=28 record --counters standin-app $loop && test_must_be_empty err &&
-    json_is r.json ".kernels[0].flops.fp32.value == 2e6" &&
-    STANDIN_CUPTI=28 record --replay standin-app $loop && has_lines 1 err && says "name a CUPTI 13"
+test_expect_success 'a CUPTI that makes no ranges still counts FLOPs, and says what it cannot do' '
+    for launches in $(seq 8) 40; do
+        STANDIN_NO_AUTO_RANGES=1 record --counters standin-app gpu 0 work 50 1e8 3e6 launch k $launches sync &&
+        test_must_be_empty err && calls_are k $launches && json_is r.json .complete || return 1
+    done &&
+    json_is r.json ".kernels[0] | .flops.fp32.value == 6e6 and .mean_ns == 50000" &&
+    STANDIN_NO_AUTO_RANGES=1 record --replay standin-app $loop && has_lines 1 err && says CUROOF_CUPTI
 '
 
 test_expect_success 'with no permission or busy counters, it traces and says why' '

@@ -147,7 +147,7 @@ static struct held *buffer_with_room(void)
 static void on_work(struct standin_work *work)
 {
     bool is_kernel = work->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
-    bool counted = is_kernel && standin_count(work);
+    bool counted = is_kernel && standin_count(work, kinds_on[work->kind]);
     if (!request || !kinds_on[work->kind] ||
         (is_kernel && work->graph && kinds_on[CUPTI_ACTIVITY_KIND_GRAPH_TRACE]))
         return;
@@ -298,7 +298,7 @@ CUptiResult cuptiGetTimestamp(uint64_t *time_ns)
 CUptiResult cuptiGetVersion(uint32_t *version)
 {
     MAY_FAIL();
-    *version = (uint32_t)standin_setting("STANDIN_CUPTI", STANDIN_CUPTI_13);
+    *version = 130001;
     return CUPTI_SUCCESS;
 }
 

@@ -51,7 +51,6 @@ static double evaluate(const char *name, const struct standin_kernel *work)
         {"sm__cycles_elapsed", 2 * duration_ns},
         {"pipe_fma_realtime", work->fp32_fmas / 32},
         {"op_ffma_", work->fp32_fmas},
-        {"sass_inst_executed.sum", instructions - work->tracing_instructions},
         {"inst_executed.sum", instructions},
         {"inst_executed_realtime", instructions},
         /* Every kernel loads a constant with HFMA2. */
@@ -62,7 +61,8 @@ static double evaluate(const char *name, const struct standin_kernel *work)
         {"bytes_per_sector", 32},
         {"sm__warps_active.sum", 1},
     };
-    if (strstr(name, "__sass_") && standin_setting("STANDIN_UNPATCHED", 0))
+    if (strstr(name, "__sass_") &&
+        (work->tracing_instructions > 0 || standin_setting("STANDIN_UNPATCHED", 0)))
         return 0;
     for (size_t i = 0; i < COUNT_OF(metrics); i++)
         if (strstr(name, metrics[i].part))
@@ -93,7 +93,7 @@ cuptiProfilerHostGetMetricProperties(CUpti_Profiler_Host_GetMetricProperties_Par
                                                      : CUPTI_SUCCESS;
 }
 
-bool standin_count(const struct standin_work *work)
+bool standin_count(const struct standin_work *work, bool traced)
 {
     if (!profiler[work->device].started)
         return false;
@@ -102,14 +102,14 @@ bool standin_count(const struct standin_work *work)
     if (work->kernel.waits_for_a_peer)
         sleep_ns(HANG_NS);
     __typeof__(&profiler[0]) own = &profiler[work->device];
-    bool makes_ranges = standin_setting("STANDIN_CUPTI", STANDIN_CUPTI_13) >= STANDIN_CUPTI_13;
+    bool makes_ranges = !standin_setting("STANDIN_NO_AUTO_RANGES", 0);
     if (own->own_ranges ? !own->pushed : !makes_ranges)
         return false;
     if (own->ranges == RANGES_MAX)
         abort();
     own->counted[own->ranges] = work->kernel;
     own->counted[own->ranges++].tracing_instructions =
-        own->own_ranges ? TRACING_INSTRUCTIONS_PER_BLOCK * (double)work->grid : 0;
+        own->own_ranges && traced ? TRACING_INSTRUCTIONS_PER_BLOCK * (double)work->grid : 0;
     return !own->own_ranges;
 }
 

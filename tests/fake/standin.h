@@ -6,7 +6,7 @@
  *   STANDIN_DIR              the folder for those logs
  *   STANDIN_GPUS             how many cards there are (1); CUDA_VISIBLE_DEVICES may reorder them
  *   STANDIN_CUDA             the driver's CUDA version (13000)
- *   STANDIN_CUPTI            CUPTI's version (130001); one of CUDA 12 makes no ranges of its own
+ *   STANDIN_NO_AUTO_RANGES   the range profiler makes no ranges itself
  *   STANDIN_UNPATCHED        metrics from patched code read 0
  *   STANDIN_FAIL             FUNCTION[:RESULT[:AFTER]]: that CUPTI call fails, after so many calls
  *   STANDIN_LACKS            the chip lacks metrics whose names hold this text
@@ -27,7 +27,6 @@
 enum {
     STANDIN_DEVICES_MAX = 16,
     STANDIN_SMS = 132,
-    STANDIN_CUPTI_13 = 130001,
     /* As one that is newer than the driver, CUPTI names these two calls, and refuses them. */
     STANDIN_NEWER_CAPTURE = 2000,
     STANDIN_NEWER_COPY,
@@ -80,7 +79,7 @@ void standin_migrate(CUpti_ActivityUnifiedMemoryCounterKind kind, uint64_t amoun
 /* CUPTI. */
 CUptiResult standin_failure(const char *function);
 /* Returns true if the range profiler has left the kernel without times. */
-bool standin_count(const struct standin_work *work);
+bool standin_count(const struct standin_work *work, bool traced);
 bool standin_holds_counters(int ordinal);
 void standin_lose(size_t dropped, size_t untimed);
 #pragma GCC visibility pop

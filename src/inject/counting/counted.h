@@ -10,7 +10,6 @@ struct counted_launch {
     uint64_t name_hash;
     uint32_t key;
     bool unpatched; /* its record's times, if it has any, are true */
-    bool own_range;
 };
 
 uint64_t counted_name_hash(const char *name);

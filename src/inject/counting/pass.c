@@ -10,6 +10,7 @@
 #include "inject/activity.h"
 #include "inject/calls.h"
 #include "inject/counting/counted.h"
+#include "inject/kinds.h"
 #include "inject/session.h"
 
 enum {
@@ -116,9 +117,13 @@ static void settle_all(struct counted_device *device)
         double values[METRIC_SET_MAX];
         if (result == 0)
             result = profiler_values(&device->profiler, i, values, &error);
+        bool again = count->launched && result >= 0 && !device->failed &&
+                     profiler_review(&device->profiler, result == 0);
+        if (again)
+            count->groups = 0;
         if (count->launched)
             settle(count, result == 0 ? values : NULL);
-        if (count->launched && result > 0)
+        if (count->launched && result > 0 && !again)
             session_add(&(struct record){
                 RECORD_UNCOUNTED, .uncounted = {count->launch.shape.name, UNCOUNTED_FAILED}});
         free((char *)count->launch.shape.name);
@@ -156,8 +161,12 @@ bool pass_begin_launch(struct count *count)
         return false;
     struct error error;
     int result = profiler_prepare(&device->profiler, count->launch.context, count->groups, &error);
-    if (result == 0)
+    if (result == 0) {
+        kinds_hide_kernels(device->profiler.untraced);
         result = profiler_before_launch(&device->profiler, &error);
+    }
+    if (result != 0)
+        kinds_hide_kernels(false);
     if (result > 0)
         settle(count, NULL);
     if (result < 0) {
@@ -165,11 +174,10 @@ bool pass_begin_launch(struct count *count)
         pass_end();
     }
     if (result == 0)
-        counted_launch_add(count->launch.correlation,
-                           (struct counted_launch){wall_ns(),
-                                                   counted_name_hash(count->launch.shape.name),
-                                                   count->key->number, device->profiler.takes_runs,
-                                                   device->profiler.own_ranges});
+        counted_launch_add(
+            count->launch.correlation,
+            (struct counted_launch){wall_ns(), counted_name_hash(count->launch.shape.name),
+                                    count->key->number, device->profiler.takes_runs});
     return result == 0;
 }
 
@@ -192,4 +200,5 @@ void pass_end_launch(const struct count *count)
     keys_unlock();
     if (device->failed || profiler_pass_is_full(&device->profiler))
         pass_end();
+    kinds_hide_kernels(false);
 }

@@ -31,21 +31,26 @@ static uint32_t ranges_max(const struct profiler *profiler)
     return (profiler->takes_runs ? PASS_LAUNCHES_MAX : 1) + 1;
 }
 
-static bool is_cupti_12(void)
+static bool replays(group_set groups)
 {
-    return cupti_cuda_major(cupti.version) == 12;
+    return groups & (groups - 1);
+}
+
+static bool has_own_ranges(const struct profiler *profiler)
+{
+    return profiler->takes_runs || profiler->untraced;
 }
 
 static void choose_ranges(struct profiler *profiler, group_set groups, const char **names,
                           size_t count)
 {
-    bool replays = groups & (groups - 1);
     profiler->patched = false;
     for (size_t i = 0; i < count; i++)
         profiler->patched |= strstr(names[i], "__sass_") != NULL;
     profiler->takes_runs =
-        !replays && !profiler->patched && !counter_groups[__builtin_ctzll(groups)].full;
-    profiler->own_ranges = profiler->takes_runs || (!replays && profiler->patched && is_cupti_12());
+        !replays(groups) && !profiler->patched && !counter_groups[__builtin_ctzll(groups)].full;
+    profiler->untraced =
+        !replays(groups) && profiler->patched && profiler->cupti_ranges == RANGES_FAIL;
 }
 
 static int choose_metrics(struct profiler *profiler, group_set groups, struct error *error)
@@ -55,9 +60,9 @@ static int choose_metrics(struct profiler *profiler, group_set groups, struct er
     for (group_set left = groups; left; left &= left - 1)
         count = metric_names(counter_groups[__builtin_ctzll(left)].metrics,
                              chip_family(profiler->chip), names, count);
-    int result = metric_set_init(&profiler->set, profiler->chip,
-                                 groups & (groups - 1) ? METRICS_REPLAYED : METRICS_COUNTED, names,
-                                 count, error);
+    int result =
+        metric_set_init(&profiler->set, profiler->chip,
+                        replays(groups) ? METRICS_REPLAYED : METRICS_COUNTED, names, count, error);
     choose_ranges(profiler, groups, names, count);
     bool lacks = profiler->set.left_out.size > 0;
     if (lacks)
@@ -84,8 +89,9 @@ static int configure(struct profiler *profiler, struct error *error)
                       .configSize = profiler->set.config_bytes, .pConfig = profiler->set.config,
                       .counterDataImageSize = profiler->image.size,
                       .pCounterDataImage = (uint8_t *)profiler->image.data,
-                      .range = profiler->own_ranges ? CUPTI_UserRange : CUPTI_AutoRange,
-                      .replayMode = profiler->own_ranges ? CUPTI_UserReplay : CUPTI_KernelReplay,
+                      .range = has_own_ranges(profiler) ? CUPTI_UserRange : CUPTI_AutoRange,
+                      .replayMode =
+                          has_own_ranges(profiler) ? CUPTI_UserReplay : CUPTI_KernelReplay,
                       .maxRangesPerPass = ranges_max(profiler), .numNestingLevels = 1,
                       .minNestingLevel = 1, .targetNestingLevel = 1));
 }
@@ -135,7 +141,7 @@ int profiler_before_launch(struct profiler *profiler, struct error *error)
     /* Ranges with one name would be added up. */
     char name[RANGE_NAME_SIZE];
     snprintf(name, sizeof name, "%zu", profiler->launches++);
-    if (!profiler->own_ranges)
+    if (!has_own_ranges(profiler))
         return 0;
     return CUPTI_CALL(error, cuptiRangeProfilerPushRange,
                       &CUPTI_PARAMS(CUpti_RangeProfiler_PushRange,
@@ -146,7 +152,7 @@ int profiler_before_launch(struct profiler *profiler, struct error *error)
  * program's own, and it will see it. */
 int profiler_after_launch(struct profiler *profiler, struct error *error)
 {
-    if (!profiler->own_ranges)
+    if (!has_own_ranges(profiler))
         return 0;
     driver.cuCtxSynchronize();
     return CUPTI_CALL(
@@ -157,16 +163,6 @@ int profiler_after_launch(struct profiler *profiler, struct error *error)
 bool profiler_pass_is_full(const struct profiler *profiler)
 {
     return profiler->launches >= (profiler->takes_runs ? PASS_LAUNCHES_MAX : 1);
-}
-
-static void say_why_no_range(void)
-{
-    static bool said;
-    if (!said)
-        session_note(NOTE_NO_COUNTING, wall_ns(),
-                     "CUPTI 12 returned no counts for --replay or for the extra counters of "
-                     "--counters=full; under a CUDA 13 driver, name a CUPTI 13 in CUROOF_CUPTI");
-    said = true;
 }
 
 int profiler_end_pass(struct profiler *profiler, struct error *error)
@@ -185,8 +181,6 @@ int profiler_end_pass(struct profiler *profiler, struct error *error)
                                  .pRangeProfilerObject = profiler->object)) != 0 ||
         CUPTI_CALL(error, cuptiRangeProfilerGetCounterDataInfo, &info) != 0)
         return -1;
-    if (info.numTotalRanges == 0 && !profiler->own_ranges && is_cupti_12())
-        say_why_no_range();
     return info.numTotalRanges != launches;
 }
 
@@ -199,4 +193,27 @@ int profiler_values(struct profiler *profiler, size_t launch, double values[METR
     /* Every kernel runs an instruction: with none counted, its code was not patched. */
     const struct metric_source *check = metric_set_find(&profiler->set, PATCHED_INSTRUCTIONS_NAME);
     return check && values[check->index] == 0;
+}
+
+bool profiler_review(struct profiler *profiler, bool counted)
+{
+    static bool said;
+    if (has_own_ranges(profiler) || profiler->cupti_ranges == RANGES_WORK)
+        return false;
+    if (counted) {
+        profiler->cupti_ranges = profiler->patched ? RANGES_WORK : profiler->cupti_ranges;
+        return false;
+    }
+    if (profiler->patched && !replays(profiler->groups)) {
+        profiler->cupti_ranges = RANGES_FAIL;
+        profiler_close(profiler);
+        return true;
+    }
+    if (!said)
+        session_note(NOTE_NO_COUNTING, wall_ns(),
+                     "CUPTI returned no counts for --replay, or for a group of --counters=full; if "
+                     "it is from another CUDA release than the driver, name the driver's in "
+                     "CUROOF_CUPTI");
+    said = true;
+    return false;
 }

@@ -1,12 +1,12 @@
 /* CUPTI's range profiler on one device.
  *
  * Starting a pass of hardware counters takes tens of milliseconds, so one pass takes a run of
- * launches, each in a range of its own. Metrics from patched code read 0 in such ranges, and
- * those of --counters=full would include CUPTI's tracing code and its wait at the range's end. For
- * them, and for replay, CUPTI makes the range itself and a pass is one launch.
+ * launches, each in a range of its own. While kernels are traced, metrics from patched code read 0
+ * in such ranges, and those of --counters=full would include CUPTI's tracing code and its wait at
+ * the range's end. For them, and for replay, CUPTI makes the range itself and a pass is one launch.
  *
- * CUPTI 12 does count patched code in our ranges, and under a CUDA 13 driver makes none itself. So
- * with it a patched launch gets one of ours. */
+ * A CUPTI from another CUDA release than the driver can fail to count in ranges that it makes.
+ * Then a patched launch gets one of ours, and must not be traced. */
 #ifndef CUROOF_INJECT_COUNTING_PROFILER_H
 #define CUROOF_INJECT_COUNTING_PROFILER_H
 
@@ -17,14 +17,22 @@ enum {
     PASS_LAUNCHES_MAX = 32
 };
 
+/* Whether CUPTI has counted patched code in a range that it made. */
+enum cupti_ranges {
+    RANGES_UNTRIED,
+    RANGES_WORK,
+    RANGES_FAIL,
+};
+
 /* Zeroed, then given its chip. */
 struct profiler {
     const char *chip;
     _Atomic(CUcontext) context; /* NULL while it is closed; any launch may look */
     group_set groups;
     bool takes_runs;
-    bool own_ranges; /* always, if it takes runs */
     bool patched;
+    bool untraced; /* kernel records must be off around the launch */
+    enum cupti_ranges cupti_ranges;
     size_t launches; /* in the pass that is under way */
     struct metric_set set;
     CUpti_RangeProfiler_Object *object;
@@ -45,6 +53,9 @@ int profiler_end_pass(struct profiler *profiler, struct error *error);
  * void, 0 if they are good, or -1. */
 int profiler_values(struct profiler *profiler, size_t launch, double values[METRIC_SET_MAX],
                     struct error *error);
+/* Learns from whether the ended pass's launch gave counts. Returns true if its groups are worth
+ * another launch; the profiler is then closed. */
+bool profiler_review(struct profiler *profiler, bool counted);
 void profiler_close(struct profiler *profiler);
 
 #endif
