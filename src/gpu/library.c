@@ -32,6 +32,8 @@ int library_major(void *library)
         else if (entry->d_tag == DT_SONAME)
             offset = entry->d_un.d_val;
     }
+    if (!strings || !offset)
+        return 0;
     /* The loader leaves the table's address relative where it may not write it. */
     strings += strings < map->l_addr ? map->l_addr : 0;
     const char *version = strstr((const char *)(strings + offset), before_version);
