@@ -216,7 +216,7 @@ static void add_uncounted(struct profile *profile, enum uncounted_reason reason,
     if (selection.count)
         profile_add_caveat(profile, reason == UNCOUNTED_FAILED ? CAVEAT_WARNING : CAVEAT_INFO,
                            "uncounted", command,
-                           "Not counted, %s: %s. The default mode can sample their DRAM and L2 "
+                           "%s: %s. The default mode can sample their DRAM and L2 "
                            "bytes and pipe use.",
                            why, describe(&selection));
     free(command);
@@ -294,11 +294,11 @@ static void add_half_declared(struct profile *profile)
 void caveats_add_points(struct profile *profile)
 {
     static const char *const uncounted[] = {
-        [UNCOUNTED_COLLECTIVE] = "because collectives can hang under counting",
-        [UNCOUNTED_EXCLUDED] = "because of --exclude",
-        [UNCOUNTED_NOT_CHOSEN] = "because --kernel or --range chose others",
-        [UNCOUNTED_CAPTURED] = "because they run in CUDA graphs",
-        [UNCOUNTED_FAILED] = "because counting them failed",
+        [UNCOUNTED_COLLECTIVE] = "Not counted, because collectives can hang under counting",
+        [UNCOUNTED_EXCLUDED] = "Not counted, because of --exclude",
+        [UNCOUNTED_NOT_CHOSEN] = "Not counted, because --kernel or --range chose others",
+        [UNCOUNTED_CAPTURED] = "Not counted, because they run in CUDA graphs",
+        [UNCOUNTED_FAILED] = "Some counters or all are missing, because counting them failed",
     };
     add_missing_points(profile);
     for (enum uncounted_reason reason = 0; reason < COUNT_OF(uncounted); reason++)

@@ -9,6 +9,7 @@ Runs are interleaved and their medians compared. Exits with 1 if a target is mis
 import pathlib
 import random
 import statistics
+import sys
 
 from peers import Gpt2, harness, in_turn, json_line, main, ratio, target
 
@@ -43,6 +44,10 @@ def interleave(ways):
             result = launch_loop(ways[way], 100000, 100)
             for unit, runs in results.items():
                 runs[way].append(result[unit])
+        # For a run that is cut short.
+        for unit, runs in results.items():
+            latest = ", ".join(f"{way.strip()} {values[-1]['ns']:.0f}" for way, values in runs.items())
+            print(f"round {number + 1} of {ROUNDS}, ns a {unit}: {latest}", file=sys.stderr, flush=True)
     return results
 
 

@@ -65,7 +65,11 @@ class Gpt2:
 def in_turn(runs):
     for run in runs:
         run.await_imports()
-    return [run.finish() for run in runs]
+    results = []
+    for run in runs:
+        results.append(run.finish())
+        print(f"run {len(results)} of {len(runs)} has ended", file=sys.stderr, flush=True)
+    return results
 
 
 def main(parts):

@@ -95,7 +95,7 @@ test_expect_success 'a metric that the chip lacks is named, and is unknown rathe
 test_expect_success 'so are counts from code that CUPTI did not patch' '
     STANDIN_UNPATCHED=1 record --counters standin-app gpu 0 work 50 1e3 3e6 launch k 40 sync &&
     json_is r.json ".kernels[0] | .flops.fp32 == null and .dram_bytes.value == 1e3" &&
-    says "counting them failed" && ! says "too few times" &&
+    says "Some counters or all are missing" && ! says "too few times" &&
     json_is r.json ".kernels[0].sites[0].missing == \"not-counted\""
 '
 
