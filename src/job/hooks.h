@@ -7,8 +7,7 @@
 #define CUDA_HOOK_VARIABLE "CUDA_INJECTION64_PATH"
 #define NVTX_HOOK_VARIABLE "NVTX_INJECTION64_PATH"
 
-/* The name of the tool that this process runs under, if that needs the driver to itself; else NULL.
- */
+/* Names the tool that this process runs under, if it needs the driver to itself; else NULL. */
 const char *hooks_exclusive_tool(void);
 /* Whether the driver is set to load a tool other than `library`. */
 bool hooks_name_another(const char *library);
