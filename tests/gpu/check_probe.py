@@ -88,7 +88,8 @@ def counted_sites(report, name):
 
 
 def counters(report, name):
-    return counted_sites(report, name)[0]["counters"]
+    """Of the timed launches. The few that take a checksum do other work, and may last longer."""
+    return max(counted_sites(report, name), key=lambda site: site["calls"])["counters"]
 
 
 def counted_stride(report):
