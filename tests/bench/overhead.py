@@ -13,8 +13,10 @@ import sys
 
 from peers import Gpt2, harness, in_turn, json_line, main, ratio, target
 
-ROUNDS = 15
+LAUNCH_ROUNDS = 31
+PARTS_ROUNDS = 15
 GPT2_ROUNDS = 5
+RESAMPLES = 2000
 MEGABYTE = 1e6
 STEPS = ["callback", "memory", "small", "pool", "flush", "read"]  # see bare_client.c
 
@@ -36,10 +38,10 @@ def launch_loop(prefix, launches, replays):
     return json_line(done.stdout)
 
 
-def interleave(ways):
+def interleave(ways, rounds):
     """The result of each run, for a launch and for a node. No way always follows another."""
     results = {unit: {way: [] for way in ways} for unit in ("launch", "node")}
-    for number in range(ROUNDS):
+    for number in range(rounds):
         for way in random.Random(number).sample(list(ways), len(ways)):
             result = launch_loop(ways[way], 100000, 100)
             for unit, runs in results.items():
@@ -47,7 +49,7 @@ def interleave(ways):
         # For a run that is cut short.
         for unit, runs in results.items():
             latest = ", ".join(f"{way.strip()} {values[-1]['ns']:.0f}" for way, values in runs.items())
-            print(f"round {number + 1} of {ROUNDS}, ns a {unit}: {latest}", file=sys.stderr, flush=True)
+            print(f"round {number + 1} of {rounds}, ns a {unit}: {latest}", file=sys.stderr, flush=True)
     return results
 
 
@@ -58,8 +60,25 @@ def times(runs):
 def show(title, runs, unit):
     for way, values in runs.items():
         print(f"{title:8} {way:22} {statistics.median(values):9.1f} {unit}  ({min(values):.1f} to {max(values):.1f})")
-    medians = {way: statistics.median(values) for way, values in runs.items()}
-    return {way: median - medians["untraced"] for way, median in medians.items()}, medians["untraced"]
+
+
+def share(runs, way, peer):
+    """The time that a way adds, over what a peer adds; or over the untraced time, if that is the peer."""
+    base, ours, theirs = (statistics.median(runs[name]) for name in ("untraced", way, peer))
+    return ratio(ours - base, theirs if peer == "untraced" else theirs - base)
+
+
+def compare(name, runs, way, peer, limit):
+    """Judges the share by all rounds. Rounds drawn at random then show how far a repeat may differ."""
+    target(name, share(runs, way, peer), limit)
+    draw, rounds = random.Random(0), range(len(runs[way]))
+    shares = []
+    for _ in range(RESAMPLES):
+        picks = draw.choices(rounds, k=len(rounds))
+        shares.append(share({key: [values[i] for i in picks] for key, values in runs.items()}, way, peer))
+    shares.sort()
+    tail = RESAMPLES // 20
+    print(f"       90% of resamples: {shares[tail]:.3g} to {shares[-1 - tail]:.3g}")
 
 
 def launches():
@@ -68,16 +87,18 @@ def launches():
         "stopped": stopping(curoof()), "started, stopped": stopping(curoof("--profile-from-start=off")),
         "whole": curoof("--graphs=whole"), "nsys": harness.nsys(),
     }
-    results = interleave(ways)
-    added, base = show("launch", times(results["launch"]), "ns")
-    target("added to a launch, over Nsight Systems", ratio(added["curoof"], added["nsys"]), 0.85)
-    target("added to a launch, over the bare client", ratio(added["curoof"], added["bare"]), 1.15)
-    target("added to a launch while paused, over untraced", added["paused"] / base, 0.05)
-    target("added to a launch after a stop, over untraced", added["stopped"] / base, 0.05)
-    target("added to a launch after a start and a stop, over untraced", added["started, stopped"] / base, 0.05)
-    added, base = show("node", times(results["node"]), "ns")
-    target("added to a graph node, over the bare client", ratio(added["curoof"], added["bare"]), 1.15)
-    target("added to a whole replay, over untraced", added["whole"] / base, 0.05)
+    results = interleave(ways, LAUNCH_ROUNDS)
+    runs = times(results["launch"])
+    show("launch", runs, "ns")
+    compare("added to a launch, over Nsight Systems", runs, "curoof", "nsys", 0.85)
+    compare("added to a launch, over the bare client", runs, "curoof", "bare", 1.15)
+    compare("added to a launch while paused, over untraced", runs, "paused", "untraced", 0.05)
+    compare("added to a launch after a stop, over untraced", runs, "stopped", "untraced", 0.05)
+    compare("added to a launch after a start and a stop, over untraced", runs, "started, stopped", "untraced", 0.05)
+    runs = times(results["node"])
+    show("node", runs, "ns")
+    compare("added to a graph node, over the bare client", runs, "curoof", "bare", 1.15)
+    compare("added to a whole replay, over untraced", runs, "whole", "untraced", 0.05)
 
 
 def show_batches(title, runs):
@@ -101,7 +122,7 @@ def parts():
     }
     ways |= {f"  and {step}": bare(*STEPS[: i + 1]) for i, step in enumerate(STEPS)}
     ways |= {"curoof, no samples": curoof("--no-sample"), "curoof": curoof()}
-    for unit, runs in interleave(ways).items():
+    for unit, runs in interleave(ways, PARTS_ROUNDS).items():
         show(unit, times(runs), "ns")
         show_batches(unit, runs)
 
@@ -131,9 +152,10 @@ def gpt2():
         }
         runs += [Gpt2(*words, "--steps", 32) for words in ways.values()]
     steps = [1e3 * result["step_s"] for result in in_turn(runs)]
-    added, _ = show("GPT-2", {way: steps[i :: len(ways)] for i, way in enumerate(ways)}, "ms")
-    target("added to a step, over Nsight Systems", ratio(added["curoof"], added["nsys"]), 0.45)
-    target("added to a step, over torch.profiler", ratio(added["curoof"], added["torch.profiler"]), 0.65)
+    by_way = {way: steps[i :: len(ways)] for i, way in enumerate(ways)}
+    show("GPT-2", by_way, "ms")
+    compare("added to a step, over Nsight Systems", by_way, "curoof", "nsys", 0.45)
+    compare("added to a step, over torch.profiler", by_way, "curoof", "torch.profiler", 0.65)
 
 
 main({"launches": launches, "parts": parts, "memory": memory, "gpt2": gpt2})
