@@ -127,7 +127,10 @@ static void leave(struct current_call *current, const CUpti_CallbackData *data)
         return;
     if (call.kind == CALL_LAUNCH || call.kind == CALL_GRAPH_LAUNCH)
         atomic_store_explicit(&last_launch_ns, current->record.start_ns, memory_order_relaxed);
-    events_add_call(&current->record);
+    if (call_is_launch(call) && !current->record.key)
+        events_add_launch(current->record.correlation, current->record.start_ns);
+    else
+        events_add_call(&current->record);
 }
 
 static void add_context(CUcontext context)

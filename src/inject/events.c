@@ -12,7 +12,7 @@
 
 enum {
     BLOCK_BYTES = 40 << 10,
-    /* Most of a second of launches at the fastest rate, and several times what a flush finds. */
+    /* Most of a second of calls at the fastest rate, and several times what a flush finds. */
     QUEUE_MAX_BYTES = 8 << 20,
     ENTRY_ALIGNMENT = 8,
 };
@@ -24,7 +24,16 @@ struct thread {
     atomic_bool has_ended;
 };
 
+/* Most entries are plain launches. Their size is what the launching thread pays for, in cache
+ * misses and page faults, so they have a short form. */
+struct launch_entry {
+    uint32_t thread; /* never 0 */
+    uint32_t correlation;
+    int64_t start_ns;
+};
+
 struct entry {
+    uint32_t zero; /* tells it from a launch_entry */
     enum record_type type;
     uint32_t text_bytes; /* with padding */
     union {
@@ -91,17 +100,35 @@ void events_count_lost(void)
     lost++;
 }
 
+static void *reserve_bytes(struct thread *thread, size_t size)
+{
+    void *room = thread ? queue_reserve(&thread->queue, size) : NULL;
+    if (!room)
+        events_count_lost();
+    return room;
+}
+
 static struct entry *reserve(struct thread *thread, enum record_type type, size_t text_bytes)
 {
     text_bytes += -text_bytes % ENTRY_ALIGNMENT;
-    struct entry *entry = thread ? queue_reserve(&thread->queue, sizeof *entry + text_bytes) : NULL;
-    if (!entry) {
-        events_count_lost();
+    struct entry *entry = reserve_bytes(thread, sizeof *entry + text_bytes);
+    if (!entry)
         return NULL;
-    }
+    entry->zero = 0;
     entry->type = type;
     entry->text_bytes = (uint32_t)text_bytes;
     return entry;
+}
+
+bool events_add_launch(uint32_t correlation, int64_t start_ns)
+{
+    struct thread *thread = own_thread();
+    struct launch_entry *entry = reserve_bytes(thread, sizeof *entry);
+    if (!entry)
+        return false;
+    *entry = (struct launch_entry){thread->id, correlation, start_ns};
+    queue_commit(&thread->queue, sizeof *entry);
+    return true;
 }
 
 bool events_add_call(const struct record_call *call)
@@ -140,22 +167,38 @@ bool events_add_range(enum record_type type, const struct record_range *range)
     return true;
 }
 
+/* These two return the entry's size. */
+static size_t read_launch(const struct launch_entry *entry, struct record *record)
+{
+    record->type = RECORD_CALL;
+    record->call = (struct record_call){.start_ns = entry->start_ns,
+                                        .correlation = entry->correlation,
+                                        .thread = entry->thread,
+                                        .kind = CALL_LAUNCH};
+    return sizeof *entry;
+}
+
+static size_t read_entry(const struct entry *entry, struct record *record)
+{
+    record->type = entry->type;
+    if (entry->type == RECORD_CALL) {
+        record->call = entry->call;
+    } else {
+        record->range = entry->range;
+        record->range.name = entry->text_bytes ? entry->text : NULL;
+        record->range.domain = entry->text_bytes ? entry->text + strlen(entry->text) + 1 : NULL;
+    }
+    return sizeof *entry + entry->text_bytes;
+}
+
 static void write_entries(const char *entries, size_t size, void *unused)
 {
     (void)unused;
     session_lock();
     for (size_t at = 0; at < size;) {
-        const struct entry *entry = (const void *)(entries + at);
-        at += sizeof *entry + entry->text_bytes;
+        const void *entry = entries + at;
         struct record record;
-        record.type = entry->type;
-        if (entry->type == RECORD_CALL) {
-            record.call = entry->call;
-        } else {
-            record.range = entry->range;
-            record.range.name = entry->text_bytes ? entry->text : NULL;
-            record.range.domain = entry->text_bytes ? entry->text + strlen(entry->text) + 1 : NULL;
-        }
+        at += *(const uint32_t *)entry ? read_launch(entry, &record) : read_entry(entry, &record);
         session_add_locked(&record);
     }
     session_unlock();
