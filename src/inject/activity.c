@@ -31,6 +31,7 @@ static struct pool large_buffers = POOL(BUFFER_MAX_BYTES, SPARE_MAX_BYTES);
 static atomic_int buffers_out;
 static atomic_int_fast64_t last_return_ns;
 static atomic_int_fast64_t last_work_ns;
+static atomic_bool drops_unasked;
 static atomic_bool stopped;
 
 static size_t next_buffer_size(void)
@@ -61,6 +62,7 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *max_rec
         *size = 0;
 }
 
+/* Once a flush, not once a buffer: a launch can have to wait for a call into CUPTI. */
 static void count_dropped(void)
 {
     size_t dropped = 0;
@@ -103,7 +105,7 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     if (result != CUPTI_ERROR_MAX_LIMIT_REACHED &&
         cupti_check(result, "cuptiActivityGetNextRecord", &error) != 0)
         activity_stop(error.text);
-    count_dropped();
+    drops_unasked = true;
     last_return_ns = wall_ns();
     buffers_out--;
 }
@@ -125,6 +127,8 @@ void activity_flush(void)
     /* Unified memory's records need no buffer of ours until they are flushed. */
     if (buffers_out > 0 || session_settings()->unified_memory)
         flush(0);
+    if (atomic_exchange(&drops_unasked, false))
+        count_dropped();
 }
 
 void activity_excuse_launch(void)

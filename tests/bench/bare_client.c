@@ -9,6 +9,7 @@
  *   pool       and are used again
  *   flush      a thread flushes five times a second
  *   read       it holds each buffer for about as long as curoof takes to write the records
+ *   dropped    it asks after each buffer how many records were dropped; curoof asks after a flush
  *   peers      it asks for peer copies too
  *   graphs     it traces whole graphs
  *   paused     it asks for no records
@@ -29,6 +30,7 @@ static const int64_t RECORD_NS = 250;
 static size_t buffer_bytes = 4 * MIB;
 static bool pools;
 static bool reads;
+static bool asks_for_drops;
 static struct pool buffers = POOL(MIB, 32 * MIB);
 static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
 
@@ -67,6 +69,9 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
         pool_give(&buffers, buffer);
     else
         free(buffer);
+    size_t dropped;
+    if (asks_for_drops)
+        cupti.cuptiActivityGetNumDroppedRecords(NULL, 0, &dropped);
 }
 
 static int ask_for_records(bool on, struct error *error)
@@ -155,6 +160,7 @@ int InitializeInjection(void)
     struct error error;
     pools = does("pool");
     reads = does("read");
+    asks_for_drops = does("dropped");
     if (does("small") || pools)
         buffer_bytes = buffers.block_bytes;
     if (cupti_load(0, &error) != 0 ||

@@ -18,7 +18,7 @@ PARTS_ROUNDS = 15
 GPT2_ROUNDS = 5
 RESAMPLES = 2000
 MEGABYTE = 1e6
-STEPS = ["callback", "memory", "small", "pool", "flush", "read"]  # see bare_client.c
+STEPS = ["callback", "memory", "small", "pool", "flush", "read", "dropped"]  # see bare_client.c
 
 
 def curoof(*options):

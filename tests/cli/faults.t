@@ -96,6 +96,11 @@ test_expect_success 'dropped records and zero timestamps are counted' '
     calls_are k 15 && json_is r.json ".lost.records + .lost.timestamps >= 5 and .lost.timestamps == 2"
 '
 
+test_expect_success 'dropped records are counted in a program that is then killed' '
+    test_expect_code 137 record standin-app gpu 0 lose 3 0 launch k 10 sync sleep 1500 signal 9 &&
+    calls_are k 7 && json_is r.json ".lost.records == 3 and .complete == false"
+'
+
 test_expect_success 'a CUPTI that is missing, or too new for the driver, is named' '
     STANDIN_CUDA=12040 record standin-app gpu 0 launch k 1 && says "supports only CUDA 12" &&
     CUROOF_CUPTI=/no/libcupti.so record standin-app gpu 0 launch k 1 && says CUROOF_CUPTI
