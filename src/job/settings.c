@@ -33,7 +33,7 @@ const struct option_spec settings_options[] = {
      .type = OPTION_INTEGER, .max = 1e15, .variable = "CUROOF_SKIP"},
     {"no-sample", "trace only, and leave the GPU's counters alone", FIELD(no_sample),
      .variable = "CUROOF_NO_SAMPLE"},
-    {"interval", "time between samples (default: 241us, or more if the CPU is slow)", "TIME",
+    {"interval", "time between samples (default: 173us, or more if the CPU is slow)", "TIME",
      FIELD(interval_ns), .type = OPTION_TIME, .min = 20 * NS_PER_US, .max = NS_PER_S,
      .variable = "CUROOF_INTERVAL"},
     {"graphs", "trace each node of a graph (the default), or only whole replays, which costs less",

@@ -11,8 +11,9 @@ enum {
 };
 
 /* Not round: an interval that divides the program's period sees the same cuts in every
- * iteration, and the fit cannot tell its kernels apart. */
-static const int64_t DEFAULT_INTERVAL_NS = 241300;
+ * iteration, and the fit cannot tell its kernels apart. As short as DEFAULT_CPU allows where a
+ * sample takes 80 us of CPU: kernels that run with no gaps between them need that. */
+static const int64_t DEFAULT_INTERVAL_NS = 173300;
 static const int64_t COARSEST_NS = NS_PER_S;
 static const int64_t REVIEW_NS = 2 * NS_PER_S;
 /* A sampler that is short of CPU loses samples while it uses little, and would go back and forth,
