@@ -32,6 +32,7 @@ grep -q '^#define HAVE_SQLITE ' "$BUILD_DIR/config.h" && test_set_prereq SQLITE
 grep -q '^CFLAGS = .*-fsanitize=address' "$BUILD_DIR/Makefile" && test_set_prereq SANITIZED
 command -v gnuplot >/dev/null && test_set_prereq GNUPLOT
 command -v python3 >/dev/null && test_set_prereq PYTHON
+command -v sqlite3 >/dev/null && test_have_prereq SQLITE && test_set_prereq QUERY
 
 # json_is FILE FILTER: the jq filter must be true of the file.
 json_is() {
@@ -48,4 +49,12 @@ has_lines() {
         cat "$2" >&2
         return 1
     fi
+}
+
+# query_is DATABASE QUERY ROWS, with the rows joined by spaces.
+query_is() {
+    sqlite3 "$1" "$2" >rows &&
+        echo "$3" >expected &&
+        paste -s -d " " rows >actual &&
+        test_cmp expected actual
 }

@@ -7,16 +7,6 @@ arrows_are() {
     test "$(python3 "$SOURCE_DIR/tests/cli/check_timeline.py" "$2")" = "$1"
 }
 
-# query_is DATABASE QUERY ROWS, with the rows joined by spaces.
-query_is() {
-    sqlite3 "$1" "$2" >rows &&
-        echo "$3" >expected &&
-        paste -s -d " " rows >actual &&
-        test_cmp expected actual
-}
-
-command -v sqlite3 >/dev/null && test_have_prereq SQLITE && test_set_prereq QUERY
-
 test_expect_success 'write synthetic recordings' '
     for scene in steps tangle ranks idle; do
         "$BUILD_DIR/tests/cli/export_scene" $scene $scene.curoof || return 1

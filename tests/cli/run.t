@@ -136,14 +136,11 @@ test_expect_success 'every kind of NVTX range holds its own launches' '
     json_is r.json "[.caveats[] | select(.level == \"error\")] == []"
 '
 
-command -v sqlite3 >/dev/null && test_have_prereq SQLITE && test_set_prereq QUERY
-
 test_expect_success QUERY 'a launch keeps its thread, also one that began after another ended' '
     record standin-app gpu 0 launch k 1 threads 2 k 2 threads 1 k 3 sync &&
     curoof export r.curoof -o threads.sqlite &&
-    sqlite3 threads.sqlite "SELECT count(*), thread = pid FROM kernels, processes
-        GROUP BY thread ORDER BY 1" >actual &&
-    printf "%s\n" "1|1" "2|0" "2|0" "3|0" >expected && test_cmp expected actual
+    query_is threads.sqlite "SELECT count(*), thread = pid FROM kernels, processes
+        GROUP BY thread ORDER BY 1" "1|1 2|0 2|0 3|0"
 '
 
 test_expect_success 'the longest names pass between launches, and longer ones are cut' '
