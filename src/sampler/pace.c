@@ -1,14 +1,7 @@
 #include "sampler/pace.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
 #include "base/clock.h"
-#include "sampler/protocol.h"
-
-enum {
-    HOST_SLOTS = 32
-};
+#include "sampler/census.h"
 
 /* Not round: an interval that divides the program's period sees the same cuts in every
  * iteration, and the fit cannot tell its kernels apart. As short as DEFAULT_CPU allows where a
@@ -16,6 +9,10 @@ enum {
 static const int64_t DEFAULT_INTERVAL_NS = 173300;
 static const int64_t COARSEST_NS = NS_PER_S;
 static const int64_t REVIEW_NS = 2 * NS_PER_S;
+/* Shorter than a new sampler's start-up, so that the others make room before it samples. */
+static const int64_t CENSUS_NS = 200 * NS_PER_MS;
+/* How far a sampler may run ahead of its part of HOST_CPU. Over REVIEW_NS that makes two cores. */
+static const int64_t BURST_NS = 200 * NS_PER_MS;
 /* A sampler that is short of CPU loses samples while it uses little, and would go back and forth,
  * with a gap each time. So a coarser interval is held, and for twice as long the next time. */
 static const int64_t FIRST_HOLD_NS = 10 * NS_PER_S;
@@ -27,49 +24,29 @@ static const double HOST_CPU = 1.8;
 /* A new interval aims this far below the limit, and is kept until half of that is spare. */
 static const double HEADROOM = 0.8;
 
-/* Every sampler of the host holds one named socket until it ends. Returns how many are held. */
-static int count_host_samplers(void)
-{
-    static int own_slot = -1;
-    int held = 0;
-    for (int slot = 0; slot < HOST_SLOTS; slot++) {
-        char name[16];
-        snprintf(name, sizeof name, "%d", slot);
-        struct sampler_address address = sampler_address("host", name);
-        int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-        if (fd < 0)
-            continue;
-        bool is_free = bind(fd, (struct sockaddr *)&address.socket, address.size) == 0;
-        if (is_free && own_slot < 0)
-            own_slot = fd;
-        else
-            close(fd);
-        held += !is_free || fd == own_slot;
-    }
-    return held > 0 ? held : 1;
-}
-
 void pace_init(struct pace *pace, int64_t asked_ns)
 {
     *pace = (struct pace){.asked_ns = asked_ns ? asked_ns : DEFAULT_INTERVAL_NS,
                           .is_default = !asked_ns,
                           .hold_ns = FIRST_HOLD_NS};
     pace->interval_ns = pace->asked_ns;
-    count_host_samplers();
+    census_join();
 }
 
-void pace_restart(struct pace *pace, uint64_t lost)
+void pace_restart(struct pace *pace, int64_t decoded_ns, uint64_t lost)
 {
-    pace->since_ns = steady_ns();
+    pace->since_ns = decoded_ns;
     pace->cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     pace->lost = lost;
 }
 
-static double cpu_limit(const struct pace *pace)
+static double part_of_host(struct pace *pace)
 {
-    double own = pace->is_default ? DEFAULT_CPU : CHOSEN_INTERVAL_CPU;
-    double host = HOST_CPU / count_host_samplers();
-    return host < own ? host : own;
+    if (steady_ns() >= pace->census_due_ns) {
+        pace->census_due_ns = steady_ns() + CENSUS_NS;
+        pace->host_samplers = census_count();
+    }
+    return HOST_CPU / pace->host_samplers;
 }
 
 static void hold(struct pace *pace)
@@ -79,13 +56,18 @@ static void hold(struct pace *pace)
         pace->hold_ns *= 2;
 }
 
-bool pace_review(struct pace *pace, uint64_t lost)
+bool pace_review(struct pace *pace, int64_t decoded_ns, uint64_t lost)
 {
-    int64_t elapsed_ns = steady_ns() - pace->since_ns;
-    if (elapsed_ns < REVIEW_NS)
+    int64_t elapsed_ns = decoded_ns - pace->since_ns;
+    if (elapsed_ns <= 0)
         return false;
-    double cpu = (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - pace->cpu_ns) / (double)elapsed_ns;
-    double load = cpu / cpu_limit(pace);
+    double used_ns = (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - pace->cpu_ns);
+    double own = pace->is_default ? DEFAULT_CPU : CHOSEN_INTERVAL_CPU;
+    double host = part_of_host(pace);
+    bool crowds_host = host < own && used_ns > host * (double)(elapsed_ns + BURST_NS);
+    if (elapsed_ns < REVIEW_NS && !crowds_host)
+        return false;
+    double load = used_ns / (double)elapsed_ns / (host < own ? host : own);
     /* A stray sample is no sign of falling behind; a twentieth of them is. */
     bool is_losing = (int64_t)(lost - pace->lost) * pace->interval_ns > elapsed_ns / 20;
     bool has_spare = load < HEADROOM / 2 && steady_ns() >= pace->held_until_ns;
@@ -98,6 +80,6 @@ bool pace_review(struct pace *pace, uint64_t lost)
     pace->interval_ns = wanted_ns > pace->asked_ns ? wanted_ns : pace->asked_ns;
     if (pace->interval_ns > before_ns)
         hold(pace);
-    pace_restart(pace, lost);
+    pace_restart(pace, decoded_ns, lost);
     return pace->interval_ns != before_ns;
 }

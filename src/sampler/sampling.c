@@ -103,7 +103,7 @@ static void start_block(struct sampling *sampling, bool after_pause)
         fail(sampling);
         return;
     }
-    pace_restart(pace, sampling->series.lost);
+    pace_restart(pace, sampling->monitor.decoded_ns, sampling->series.lost);
     if (!sampling->said_coarser && pace->interval_ns >= 2 * pace->asked_ns) {
         struct error note;
         error_set(&note,
@@ -149,7 +149,8 @@ int64_t sampling_step(struct sampling *sampling)
         return DRAIN_NS;
     if (steady_ns() >= sampling->monitor.decoded_ns + DRAIN_NS)
         drain(sampling);
-    if (!sampling->failed && pace_review(&sampling->pace, sampling->series.lost))
+    if (!sampling->failed &&
+        pace_review(&sampling->pace, sampling->monitor.decoded_ns, sampling->series.lost))
         change_interval(sampling);
     if (steady_ns() - sampling->flushed_ns >= (sampling->series.busy ? FLUSH_NS : IDLE_FLUSH_NS))
         write_out(sampling);

@@ -52,14 +52,30 @@ uses_at_most() {
 
 # 150 us in 250 is within what a lone sampler may use, and far over an eighth of two cores. Only one
 # of the eight is costly, so that the machine's own limits do not decide.
-test_expect_success 'eight samplers share two cores, and the gap at a change of interval is counted' '
-    { STANDIN_GPUS=8 curoof run -q --no-probe --no-report --interval 250us -o host.curoof \
-        standin-app $(seq -f "gpu %g" 7) exec env STANDIN_SAMPLE_COST_US=150 \
-        standin-app gpu 0 launch k 1 await shared & } &&
-    test_when_finished "touch shared" && eventually has_slowed host.curoof && test "$(samplers | wc -l)" = 8 &&
-    costly=$(for pid in $(samplers); do grep -qsa COST_US "/proc/$pid/environ" && echo "$pid"; done | tail -n 1) &&
-    for _ in $(seq 15); do uses_at_most 25 "$costly" && touch shared && break; done && test -e shared &&
-    wait $! && has_slowed host.curoof && json_is r.json ".lost.samples > 0"
+costly='env STANDIN_SAMPLE_COST_US=150 standin-app gpu 0 launch k 1'
+others=$(seq -f "gpu %g" 7)
+
+costly_sampler() {
+    for pid in $(samplers); do
+        grep -qsa COST_US "/proc/$pid/environ" && echo "$pid"
+    done | tail -n 1
+}
+
+# shares_at_once STEP...: standin-app's steps start eight samplers, then make the file `eight`.
+shares_at_once() {
+    rm -f eight shared &&
+        { STANDIN_GPUS=8 record --interval 250us "$@" touch eight await shared & } &&
+        test_when_finished "touch shared; wait; samplers_end" && eventually test -e eight &&
+        uses_at_most 25 "$(costly_sampler)" && test "$(samplers | wc -l)" = 8 && touch shared &&
+        wait $! && says "to keep up" && json_is r.json ".lost.samples > 0"
+}
+
+test_expect_success 'the eighth sampler keeps to its share of two cores from its start; its gap is counted' '
+    shares_at_once standin-app $others exec $costly
+'
+
+test_expect_success 'the first sampler gives way as soon as seven more have come' '
+    shares_at_once $costly exec env -u STANDIN_SAMPLE_COST_US standin-app $others
 '
 
 test_expect_success 'signals that a scheduler sends to the whole job do not end the sampler' '
