@@ -1,10 +1,10 @@
 /* Counts the samplers of a host, whatever their job or user. */
-#ifndef CUROOF_SAMPLER_CENSUS_H
-#define CUROOF_SAMPLER_CENSUS_H
+#ifndef CUROOF_SAMPLER_HEADCOUNT_H
+#define CUROOF_SAMPLER_HEADCOUNT_H
 
 /* This process is counted from now until it ends. */
-void census_join(void);
+void headcount_join(void);
 /* At least 1. */
-int census_count(void);
+int headcount_take(void);
 
 #endif
