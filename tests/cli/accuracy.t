@@ -23,6 +23,7 @@ streams calls alone sound
 shared calls shared sound units
 ranks contended sound
 once calls unresolved
+once-long calls unresolved
 direct-counted calls counted
 sizes-counted calls counted
 once-replay calls once
@@ -34,6 +35,16 @@ test_expect_success PYTHON 'the checks fail on a wrong truth' '
     test_expect_code 1 python3 -B "$SOURCE_DIR/tests/gpu/check_known.py" wrong.json report.json \
         sound >out &&
     grep "^FAILED sound: read_large" out
+'
+
+test_expect_success PYTHON 'a launch that spans 8 samples is sampled as counted; one of fewer is not' '
+    curoof report "$DATA/v1/known/once-replay.curoof" --format json >counted.json &&
+    curoof report "$DATA/v1/known/once-long.curoof" --format json >long.json &&
+    curoof report "$DATA/v1/known/once.curoof" --format json >brief.json &&
+    python3 -B "$SOURCE_DIR/tests/gpu/check_known.py" counted.json long.json transpose &&
+    test_expect_code 1 python3 -B "$SOURCE_DIR/tests/gpu/check_known.py" counted.json brief.json \
+        transpose >out &&
+    grep "^FAILED transpose: l2_bytes: no value" out
 '
 
 test_expect_success PYTHON 'GPT-2: sampled figures agree with counted ones' '

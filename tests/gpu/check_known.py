@@ -14,6 +14,8 @@ EXACT = 1e-9
 # The compiler adds one HFMA2 to each thread of the FP16 kernel, to load a constant.
 COUNTED_FLOPS_TOLERANCE = {"fp32": EXACT, "fp64": EXACT, "fp16": 1e-3}
 ERRORS_ALLOWED = 3
+# A launch this short cannot touch the 8 samples that a figure needs.
+BRIEF_INTERVALS = 6
 QUIET_CHECKS = ("calls", "sound")
 # Code, constants and page tables are read too. As a share of the DRAM roof.
 INCIDENTAL_READS = 0.01
@@ -155,11 +157,25 @@ def check_once(_truth, report):
 
 
 def check_unresolved(_truth, report):
-    for kernel in report["kernels"]:
+    brief_ns = BRIEF_INTERVALS * report["devices"][0]["sampling"]["interval_ns"]
+    brief = [kernel for kernel in report["kernels"] if kernel["total_ns"] < brief_ns]
+    yield bool(brief), f"{len(brief)} kernels ran for under {brief_ns / 1000:.0f} us"
+    for kernel in brief:
         reason = kernel["missing"]
         yield kernel["roof_fraction"] is None and reason is not None, f"{kernel['name']}: {reason}"
     commands = [caveat["command"] or "" for caveat in report["caveats"]]
     yield any("--replay" in command for command in commands), "the report offers --replay"
+
+
+def check_transpose(counted, report):
+    """Only counters know a naive transpose's traffic, so the truth is a report of --replay."""
+    theirs, ours = (
+        next(kernel for kernel in each["kernels"] if kernel["mangled"] == "transpose_naive")
+        for each in (counted, report)
+    )
+    yield ours["bound"] == theirs["bound"], f"bound by {ours['bound']}; counted, {theirs['bound']}"
+    for key in ("dram_read_bytes", "l2_bytes"):
+        yield near(key, ours[key], theirs["counted"][key]["value"], SAMPLED_TOLERANCE)
 
 
 def main(truth_path, report_path, *names):

@@ -56,8 +56,13 @@ class Fit(GpuTest):
     def test_overlapping_streams(self):
         self.scenario("streams", "sound")
 
-    def test_kernels_launched_once_get_no_point(self):
+    def test_a_brief_kernel_launched_once_gets_no_point(self):
         self.scenario("once", "unresolved")
+
+    def test_a_long_kernel_launched_once_is_sampled_as_counted(self):
+        record("replay", "--counters", "--replay", known(), "once")
+        record("once-long", "--interval", "121us", known(), "once")
+        check("check_known.py", "replay.json", "once-long.json", "transpose")
 
     def test_clocks_stay_aligned_in_a_long_run(self):
         record("long", known(), "direct", LONG_ROUNDS)
