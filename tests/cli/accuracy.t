@@ -16,6 +16,7 @@ while read -r name checks; do
 done <<'END'
 direct calls alone binding sound units
 graph calls alone binding sound units
+graph-in-step calls alone binding sound units
 sizes calls alone binding sound
 periodic calls alone sound units
 tiny calls alone sound units

@@ -109,8 +109,8 @@ static void non_negative_solution_is_not_the_clamped_one(void **state)
     struct matrix factor = matrix_factor(&matrix);
     matrix_solve(&factor, 3, x);
     assert_true(fabs(x[0] - 2.5) + fabs(x[1] + 1) + fabs(x[2] + 0.5) < 1e-12);
-    matrix_solve_non_negative(&matrix, right, 2, x);
-    assert_true(fabs(x[0] - 2) + fabs(x[1]) + fabs(x[2] + 1) < 1e-12);
+    matrix_solve_non_negative(&matrix, right, x);
+    assert_true(fabs(x[0] - 2) + fabs(x[1]) + fabs(x[2]) < 1e-12);
     matrix_release(&factor);
 }
 

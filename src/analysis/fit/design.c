@@ -28,8 +28,7 @@ static void add_term(struct design *design, size_t row, size_t *places, uint32_t
     places[unknown] = design->terms.count;
 }
 
-/* From 0 to 1. */
-static double bend_position(enum bend bend, double duration_ns)
+double bend_position(enum bend bend, double duration_ns)
 {
     double edge = duration_ns > 4 * EDGE_NS ? EDGE_NS / duration_ns : 0.25;
     if (bend == BEND_MIDDLE)

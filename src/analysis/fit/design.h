@@ -16,6 +16,9 @@ enum bend {
     BEND_COUNT
 };
 
+/* Where in a launch the bend is, from 0 to 1. */
+double bend_position(enum bend bend, double duration_ns);
+
 struct term {
     uint32_t unknown;
     double factor;

@@ -141,16 +141,16 @@ static bool is_misplaced(const struct matrix *matrix, const double *right, const
 
 /* Block principal pivoting: all misplaced unknowns change sides at once. That can cycle, so once
  * it stops gaining only the clamping goes on, which must end. */
-void matrix_solve_non_negative(const struct matrix *matrix, const double *right, size_t bounded,
-                               double *x)
+void matrix_solve_non_negative(const struct matrix *matrix, const double *right, double *x)
 {
     bool *clamped = xcalloc(matrix->size, sizeof *clamped);
-    size_t fewest = bounded + 1;
+    size_t fewest = matrix->size + 1;
     int patience = PIVOT_PATIENCE;
     for (int round = 0;; round++) {
+        solve_with_zeros(matrix, right, clamped, x);
         bool may_free = patience > 0 && round < PIVOT_ROUNDS_MAX;
         size_t changes = 0;
-        for (size_t i = 0; i < bounded; i++) {
+        for (size_t i = 0; i < matrix->size; i++) {
             if ((may_free || !clamped[i]) && is_misplaced(matrix, right, x, i, clamped[i])) {
                 clamped[i] = !clamped[i];
                 changes++;
@@ -162,7 +162,6 @@ void matrix_solve_non_negative(const struct matrix *matrix, const double *right,
             fewest = changes;
         else
             patience--;
-        solve_with_zeros(matrix, right, clamped, x);
     }
     free(clamped);
 }

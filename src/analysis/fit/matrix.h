@@ -27,9 +27,7 @@ struct matrix matrix_factor(const struct matrix *matrix);
 void matrix_solve(const struct matrix *factor, size_t count, double *vector);
 struct matrix matrix_invert(const struct matrix *factor);
 
-/* Minimises x'Mx/2 - x'right, with the first `bounded` unknowns at or above 0. On entry `x` holds
- * the solution without bounds. */
-void matrix_solve_non_negative(const struct matrix *matrix, const double *right, size_t bounded,
-                               double *x);
+/* Minimises x'Mx/2 - x'right, with every unknown at or above 0. */
+void matrix_solve_non_negative(const struct matrix *matrix, const double *right, double *x);
 
 #endif

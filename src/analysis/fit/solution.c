@@ -1,5 +1,6 @@
 #include "analysis/fit/solution.h"
 
+#include "analysis/fit/stretches.h"
 #include "analysis/fit/weights.h"
 
 enum {
@@ -159,11 +160,9 @@ static void solve(struct solution *solution, const struct problem *problem,
 
     double *unbounded = solve_first(&factor, size, right);
     double *even = solve_first(&factor, column_count(problem), right);
-    for (size_t i = 0; i < size; i++) {
-        solution->work[i] = unbounded[i];
+    for (size_t i = 0; i < size; i++)
         solution->moves[i][MOVE_EVEN] = even[i] - unbounded[i];
-    }
-    matrix_solve_non_negative(normal, right, column_count(problem), solution->work);
+    stretches_solve(problem->design, problem->table, normal, right, solution->work);
     find_residual_moves(solution, problem, unbounded);
     find_clock_move(solution, problem, MOVE_EARLIER);
     find_clock_move(solution, problem, MOVE_LATER);
