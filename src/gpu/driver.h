@@ -43,8 +43,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy)
 
 /* NULL on drivers before CUDA 12.5. */
-#define DRIVER_RECENT(X) X(cuFuncGetParamInfo) X(cuKernelGetParamInfo) \
-    X(cuCtxRecordEvent) X(cuFuncGetName) X(cuKernelGetName)
+#define DRIVER_RECENT(X) X(cuFuncGetParamInfo) X(cuKernelGetParamInfo) X(cuCtxRecordEvent)
 // clang-format on
 
 struct driver {

@@ -56,6 +56,7 @@ static void enter(struct thread_state *thread, CUpti_CallbackId id, const CUpti_
     *call = (struct driver_call){{.correlation = data->correlationId, .kind = traits.kind},
                                  .traits = traits};
     if (call_is_launch(traits)) {
+        call->kernel = kernel_names_launch(data->symbolName, data->correlationId);
         call->captured = driver_calls.captures > 0 && is_captured(traits, data);
         TELL_COLLECTORS(enter_launch, call, data);
     } else {
@@ -102,12 +103,15 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
         use_context(data->context);
     } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         driver_calls.contexts--;
+        kernel_names_doubt();
         TELL_COLLECTORS(remove_context, data->context);
     } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED && data->resourceDescriptor) {
         const CUpti_ModuleResourceData *module = data->resourceDescriptor;
+        kernel_names_doubt();
         TELL_COLLECTORS(add_module, module->pCubin, module->cubinSize);
     } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING && data->resourceDescriptor) {
         const CUpti_ModuleResourceData *module = data->resourceDescriptor;
+        kernel_names_doubt();
         TELL_COLLECTORS(remove_module, module->pCubin, module->cubinSize);
     } else if (data->resourceDescriptor) {
         TELL_COLLECTORS(change_graph, id, data->resourceDescriptor);

@@ -119,15 +119,16 @@ static void fill_slot(struct slot *slot, const struct standin_work *work)
 {
     switch (work->kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-        slot->kernel = (CUpti_ActivityKernel9){NODE(work),
-                                               .name = work->kernel.name,
-                                               .gridX = (int32_t)work->grid,
-                                               .gridY = 1,
-                                               .gridZ = 1,
-                                               .blockX = BLOCK_THREADS,
-                                               .blockY = 1,
-                                               .blockZ = 1,
-                                               .registersPerThread = 32};
+        slot->kernel = (CUpti_ActivityKernel9){
+            NODE(work),
+            .name = work->kernel.stale_name ? work->kernel.stale_name : work->kernel.name,
+            .gridX = (int32_t)work->grid,
+            .gridY = 1,
+            .gridZ = 1,
+            .blockX = BLOCK_THREADS,
+            .blockY = 1,
+            .blockZ = 1,
+            .registersPerThread = 32};
         break;
     case CUPTI_ACTIVITY_KIND_MEMCPY:
         slot->copy = (CUpti_ActivityMemcpy5){

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 
 enum {
+    SYMBOL_SIZE = 64,
     KERNELS_MAX = 64,
     THREADS_MAX = 16,
     BLOCK_THREADS = 256,
@@ -91,10 +92,21 @@ static CUfunction find_kernel(const char *name)
     return (CUfunction)kernel;
 }
 
-/* replace OLD NEW: NEW takes the handle of OLD, but CUPTI goes on calling it OLD. */
-static void step_replace(char **names)
+/* place NAME: the driver keeps the kernel's name at an address that every such kernel takes in
+ * turn. CUPTI's records call each by the name of the first. A later launch of NAME is of this one.
+ */
+static void step_place(char **name)
 {
-    ((struct standin_kernel *)find_kernel(names[0]))->true_name = names[1];
+    static char symbol[SYMBOL_SIZE];
+    static struct standin_kernel *last;
+    static const char *first;
+    if (last)
+        last->name = "";
+    first = first ? first : *name;
+    snprintf(symbol, sizeof symbol, "%s", *name);
+    last = (struct standin_kernel *)find_kernel(*name);
+    last->symbol = symbol;
+    last->stale_name = first;
 }
 
 /* launch NAME COUNT */
@@ -334,7 +346,7 @@ const struct step cuda_steps[] = {
     {"end-and-clone", 0, step_end_and_clone}, {"end-and-update", 0, step_end_and_update},
     {"end-as-child", 0, step_end_as_child}, {"destroy-graph", 0, step_destroy_graph},
     {"load", 1, step_load}, {"unload", 0, step_unload}, {"other-context", 0, step_other_context},
-    {"host-function", 0, step_host_function}, {"replace", 2, step_replace},
+    {"host-function", 0, step_host_function}, {"place", 1, step_place},
     {"upload", 2, step_upload},
     {"copy", 3, step_copy}, {"memset", 1, step_memset}, {"allocate", 1, step_allocate},
     {"peer-copy", 2, step_peer_copy}, {"open-ipc", 0, step_open_ipc}, {"import", 0, step_import},

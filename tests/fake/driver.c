@@ -218,7 +218,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     work.kernel.fp32_fmas *= size;
     cuLaunchKernel_params parameters = {function, grid_x,       grid_y, grid_z,    block_x, block_y,
                                         block_z,  shared_bytes, stream, arguments, extra};
-    struct call call = enter(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &parameters, work.kernel.name);
+    struct call call = enter(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &parameters,
+                             work.kernel.symbol ? work.kernel.symbol : work.kernel.name);
     submit(work, &call);
     return leave(call);
 }

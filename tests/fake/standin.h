@@ -59,7 +59,8 @@ struct standin_kernel {
     double wavefronts;
     double alu_instructions;
     double sfu_instructions;
-    const char *true_name; /* if only the driver knows it, and CUPTI says `name` */
+    const char *symbol;     /* the driver's copy of the name, which a later kernel may overwrite */
+    const char *stale_name; /* what CUPTI's records give instead of the name, or NULL */
 };
 
 struct standin_work {

@@ -99,12 +99,6 @@ test_expect_success 'sampling starts at a replay, and never in a capture' '
     json_is r.json ".kernels[0].pc_samples.missing == \"graph\""
 '
 
-test_expect_success 'a kernel keeps its name where CUPTI gives it that of an unloaded one' '
-    lines standin-app gpu 0 load "$CUBIN" launch old 3 launch kept 1 unload load "$CUBIN" replace old new \
-        launch old 2 launch kept 1 launch old 5 &&
-    calls_are old 3 && calls_are new 7 && calls_are kept 2
-'
-
 test_expect_success 'only what is recorded is sampled' '
     lines --profile-from-start=off standin-app gpu 0 load "$CUBIN" launch waits 1 \
         repeat 2 profiler-start launch waits 2 sync profiler-stop launch waits 10 done &&

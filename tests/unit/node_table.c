@@ -17,12 +17,12 @@ static uint64_t node(uint32_t graph, uint32_t index)
 
 static bool set(uint32_t graph, uint32_t index, uint32_t context)
 {
-    return node_table_set(node(graph, index), (struct record_caller){.context = context});
+    return node_table_set(node(graph, index), (struct node_origin){.caller.context = context});
 }
 
 static uint32_t find(uint32_t graph, uint32_t index, uint32_t correlation)
 {
-    return node_table_find(node(graph, index), correlation).context;
+    return node_table_find(node(graph, index), correlation).caller.context;
 }
 
 static void a_destroyed_graph_stays_until_it_is_old(void **state)
@@ -60,7 +60,7 @@ static void a_full_table_keeps_what_it_has_and_takes_more_once_graphs_are_destro
     uint32_t graph = first;
     while (set(graph, nodes - 1, graph))
         graph++;
-    size_t fitting = NODE_TABLE_MAX_BYTES / (nodes * sizeof(struct record_caller));
+    size_t fitting = NODE_TABLE_MAX_BYTES / (nodes * sizeof(struct node_origin));
     assert_in_range(graph - first, fitting - 1, fitting);
     assert_int_equal(find(first, nodes - 1, 0), first);
     node_table_retire(first);

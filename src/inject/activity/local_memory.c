@@ -72,8 +72,8 @@ void local_memory_learn(struct driver_call *call, const CUpti_CallbackData *data
         return;
     struct kernel_launch launch;
     call_read_launch(call->traits, data, &launch);
-    /* The name's address tells a handle that is used again after its module was unloaded. */
-    uint64_t hash = hash_mix(hash_mix(0, (uintptr_t)launch.function), (uintptr_t)launch.shape.name);
+    /* The name tells a handle that is used again after its module was unloaded. */
+    uint64_t hash = hash_mix(hash_mix(0, (uintptr_t)launch.function), (uintptr_t)call->kernel);
     if (is_first_launch((const void *)(uintptr_t)hash_block(hash, &launch.shape)))
         add_kernel(launch.function, launch.shape);
 }

@@ -3,7 +3,7 @@
 #include "inject/activity/counted.h"
 #include "inject/activity/launchers.h"
 #include "inject/activity/local_memory.h"
-#include "inject/activity/stale_names.h"
+#include "inject/core/kernel_names.h"
 #include "inject/core/session.h"
 #include "inject/graphs/graphs.h"
 
@@ -17,11 +17,19 @@
                           (activity)->streamId, (activity)->graphId, .node = 0})
 
 /* The upper half of a node's id is its graph's. */
+static struct node_origin place_in_node(struct record_work *work, uint64_t node_id)
+{
+    struct node_origin origin = {0};
+    if (work->graph && graphs_on)
+        origin = graphs_write_origin_locked(node_id, work->correlation);
+    work->node = (uint32_t)node_id;
+    work->captured = origin.caller;
+    return origin;
+}
+
 static struct record_work in_node(struct record_work work, uint64_t node_id)
 {
-    work.node = (uint32_t)node_id;
-    if (work.graph && graphs_on)
-        work.captured = graphs_write_caller_locked(node_id, work.correlation);
+    place_in_node(&work, node_id);
     return work;
 }
 
@@ -55,24 +63,28 @@ static void adjust_counted(struct record_kernel *kernel, struct counted_launch c
 
 static void add_kernel(const CUpti_ActivityKernel9 *kernel, struct translation *translation)
 {
+    struct record_work work = WORK_OF(kernel);
+    struct node_origin origin = place_in_node(&work, kernel->graphNodeId);
+    const char *name = kernel_name_correct(
+        work.graph ? origin.kernel : kernel_names_find_stale(work.correlation), kernel->name);
     struct record_shape shape = {
-        .name = stale_names_correct(kernel->name, kernel->correlationId),
+        .name = name,
         .grid = {(uint32_t)kernel->gridX, (uint32_t)kernel->gridY, (uint32_t)kernel->gridZ},
         .block = {(uint32_t)kernel->blockX, (uint32_t)kernel->blockY, (uint32_t)kernel->blockZ},
         .registers = kernel->registersPerThread,
         .static_shared_bytes = (uint32_t)kernel->staticSharedMemory,
         .dynamic_shared_bytes = (uint32_t)kernel->dynamicSharedMemory,
         .cluster = {kernel->clusterX, kernel->clusterY, kernel->clusterZ},
-        .launches_kernels = launchers_include(kernel->name),
+        .launches_kernels = launchers_include(name),
     };
     local_memory_fill(&shape);
     struct record record;
     record.type = RECORD_KERNEL;
-    record.kernel = (struct record_kernel){&shape, in_node(WORK_OF(kernel), kernel->graphNodeId)};
+    record.kernel = (struct record_kernel){&shape, work};
     struct counted_launch counted;
     if (counted_launch_find(kernel->correlationId, &counted)) {
         /* CUPTI ends a range with a kernel of its own. */
-        if (counted.unpatched && counted.name_hash != counted_name_hash(kernel->name))
+        if (counted.unpatched && counted.name_hash != counted_name_hash(name))
             return;
         adjust_counted(&record.kernel, counted);
     }

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "inject/calls/uploads.h"
 #include "inject/core/events.h"
-#include "inject/core/first_launch.h"
 #include "inject/core/gate.h"
 #include "inject/core/session.h"
 
@@ -54,7 +53,9 @@ void calls_leave_launch(struct driver_call *call, const CUpti_CallbackData *data
     if (!is_wanted(call, data))
         return;
     note_launch(record);
-    if (!driver_calls.counting && is_first_launch(data->symbolName))
+    /* The driver loads a kernel's code during its first launch, which can take milliseconds. */
+    atomic_bool *was_launched = &call->kernel->was_launched;
+    if (!driver_calls.counting && !*was_launched && !atomic_exchange(was_launched, true))
         add_loading(record, data);
     if (record->key)
         events_add_call(record);

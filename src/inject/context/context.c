@@ -1,7 +1,5 @@
 #include "inject/context/context.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/intern.h"
 #include "inject/core/gate.h"
@@ -9,10 +7,6 @@
 #include "inject/core/session.h"
 #include "inject/core/stack.h"
 #include "inject/core/watch.h"
-
-enum {
-    NAME_SLOTS = 1024
-};
 
 bool context_is_on;
 
@@ -47,22 +41,6 @@ static void tell_watch(const struct record_call *record, uint64_t function, uint
     watch_launch(&(struct watched_launch){time_ns, kernel, shape, operators_were_whole()});
 }
 
-/* A kernel is known by its name, since cuDNN builds a new function for each length of attention.
- * Names are long, so each slot keeps the hash of one, under a part of its function's hash. */
-static uint32_t hash_name(const struct kernel_launch *launch)
-{
-    static _Atomic uint64_t slots[NAME_SLOTS];
-    uint64_t function = hash_mix(1, (uintptr_t)launch->function);
-    _Atomic uint64_t *slot = &slots[function % NAME_SLOTS];
-    uint64_t kept = atomic_load_explicit(slot, memory_order_relaxed);
-    if ((kept ^ function) >> 32) {
-        const char *name = launch->shape.name;
-        kept = function >> 32 << 32 | (uint32_t)hash_bytes(name, strlen(name), 0);
-        atomic_store_explicit(slot, kept, memory_order_relaxed);
-    }
-    return (uint32_t)kept;
-}
-
 /* Before the launch is timed, as the first look at a stack is slow. */
 void context_enter_launch(struct driver_call *call, const CUpti_CallbackData *data)
 {
@@ -76,7 +54,8 @@ void context_enter_launch(struct driver_call *call, const CUpti_CallbackData *da
     const uint32_t *grid = launch.shape.grid;
     uint64_t shape = hash_mix(grid[0] | (uint64_t)grid[1] << 32,
                               grid[2] | (uint64_t)launch.shape.block[0] << 32);
-    tell_watch(&call->record, hash_name(&launch), hash_mix(shape, (uintptr_t)launch.function));
+    /* A kernel is known by its name: cuDNN builds a new function for each length of attention. */
+    tell_watch(&call->record, call->kernel->hash, hash_mix(shape, (uintptr_t)launch.function));
 }
 
 void context_leave_call(struct driver_call *call, const CUpti_CallbackData *data)

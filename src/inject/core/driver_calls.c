@@ -46,6 +46,7 @@ int driver_calls_start(struct error *error)
         return error_set(error, "cuptiGetCallbackName knows no driver call");
     if (enable_resource(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, error) != 0 ||
         enable_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, error) != 0 ||
+        enable_resource(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING, error) != 0 ||
         enable_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, error) != 0)
         return -1;
     return enable_calls(false, true, error);

@@ -6,15 +6,17 @@
 #include <stdatomic.h>
 
 #include "inject/core/call_table.h"
+#include "inject/core/kernel_names.h"
 #include "inject/core/subscription.h"
 
 /* The call that a thread is in, as the collectors see it. */
 struct driver_call {
     struct record_call record; /* they fill it in; its start is set after the last of them */
     struct call_traits traits;
-    unsigned ticket; /* of an operator that lasts as long as this launch, or 0 */
-    bool captured;   /* a launch into a graph, which does not run now */
-    bool succeeded;  /* known on leaving */
+    struct kernel_name *kernel; /* of a launch; else NULL */
+    unsigned ticket;            /* of an operator that lasts as long as this launch, or 0 */
+    bool captured;              /* a launch into a graph, which does not run now */
+    bool succeeded;             /* known on leaving */
     bool holds_lock; /* for a collector, until it leaves: calls within it are not followed */
 };
 

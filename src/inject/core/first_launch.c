@@ -12,7 +12,7 @@ enum {
 
 static _Atomic(const void *) seen[SLOTS];
 
-static inline bool is_new(const void *kernel, bool remember)
+bool is_first_launch(const void *kernel)
 {
     uint64_t hash = hash_mix(0, (uintptr_t)kernel);
     for (unsigned probe = 0; probe < PROBES_MAX; probe++) {
@@ -20,18 +20,8 @@ static inline bool is_new(const void *kernel, bool remember)
         const void *held = atomic_load_explicit(slot, memory_order_relaxed);
         if (held == kernel)
             return false;
-        if (!held && (!remember || atomic_compare_exchange_strong(slot, &held, kernel)))
+        if (!held && atomic_compare_exchange_strong(slot, &held, kernel))
             return true;
     }
     return false;
-}
-
-bool is_first_launch(const void *kernel)
-{
-    return is_new(kernel, true);
-}
-
-bool was_launched(const void *kernel)
-{
-    return !is_new(kernel, false);
 }

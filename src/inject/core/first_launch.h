@@ -1,4 +1,4 @@
-/* The driver loads a kernel's code during its first launch, which can take many milliseconds. */
+/* The kernels that have been launched so far. */
 #ifndef CUROOF_INJECT_CORE_FIRST_LAUNCH_H
 #define CUROOF_INJECT_CORE_FIRST_LAUNCH_H
 
@@ -6,7 +6,5 @@
 
 /* True once for each kernel, which is known by an address. It takes no lock. */
 bool is_first_launch(const void *kernel);
-/* Whether that has been true for it. */
-bool was_launched(const void *kernel);
 
 #endif

@@ -20,13 +20,15 @@ enum {
 static const int64_t RECORDS_DUE_NS = 60 * NS_PER_S;
 
 bool graphs_on;
+static bool has_callers; /* without them, nodes are followed only for the names of their kernels */
 static atomic_int holds;
 static _Atomic uint32_t last_replay; /* a correlation */
 
 static _Thread_local struct {
     bool is_instantiating;
-    bool is_issuing;     /* it is in a launch, a copy or a memset */
-    bool owes_beginning; /* its operator's only nodes so far leave no records */
+    bool is_issuing;                  /* it is in a launch, a copy or a memset */
+    bool owes_beginning;              /* its operator's only nodes so far leave no records */
+    const struct kernel_name *kernel; /* that it is launching, if the name may be stale */
 } own;
 
 static struct error refusal; /* until it has been reported */
@@ -46,8 +48,9 @@ int graphs_start(struct error *error)
         CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING,
         CUPTI_CBID_RESOURCE_GRAPHEXEC_CREATED,
     };
-    if (session_settings()->no_context || session_settings()->graphs == GRAPHS_WHOLE)
+    if (session_settings()->graphs == GRAPHS_WHOLE)
         return 0;
+    has_callers = !session_settings()->no_context;
     for (size_t i = 0; i < COUNT_OF(needed); i++) {
         if (cupti_check(follow(needed[i]), "cuptiEnableCallback", error) != 0) {
             refusal = *error;
@@ -62,7 +65,7 @@ int graphs_start(struct error *error)
 /* Not at the start, where the same cause may go on to stop the whole trace. */
 void graphs_poll(void)
 {
-    if (!refusal.text[0])
+    if (!refusal.text[0] || !has_callers)
         return;
     session_note(NOTE_NO_CONTEXT, wall_ns(),
                  "the nodes of CUDA graphs have no operator or line of their own: %s",
@@ -78,6 +81,7 @@ void graphs_enter_call(struct driver_call *call, const CUpti_CallbackData *data)
     if (own.is_instantiating)
         children_forget();
     own.is_issuing = call->traits.kind <= CALL_MEMSET;
+    own.kernel = call->kernel && call->kernel->may_be_stale ? call->kernel : NULL;
 }
 
 /* A capture ends even if it has gone wrong. */
@@ -100,6 +104,7 @@ static void release_hold(void)
 void graphs_leave_call(struct driver_call *call, const CUpti_CallbackData *data)
 {
     own.is_instantiating = own.is_issuing = false;
+    own.kernel = NULL;
     if (call->traits.form == FORM_INSTANTIATE) {
         children_forget();
     } else if (call->traits.form == FORM_CAPTURE_BEGIN && call->succeeded) {
@@ -135,16 +140,23 @@ static struct record_caller defer_beginning(struct record_caller caller)
     return caller;
 }
 
+static struct record_caller find_caller(void)
+{
+    uint32_t stack = stack_capture();
+    struct record_caller caller = operators_caller(stack);
+    return caller.context ? defer_beginning(caller) : (struct record_caller){.context = stack};
+}
+
 /* A copy of a node is announced as new, and then as a clone. */
 static void add_node(const CUpti_GraphData *data)
 {
     uint64_t node;
     if (own.is_instantiating || !read_id(data->node, &node))
         return;
-    uint32_t stack = stack_capture();
-    struct record_caller caller = operators_caller(stack);
-    caller = caller.context ? defer_beginning(caller) : (struct record_caller){.context = stack};
-    check_room(node_table_set(node, caller));
+    struct node_origin origin = {.kernel = own.kernel};
+    if (has_callers)
+        origin.caller = find_caller();
+    check_room(node_table_set(node, origin));
 }
 
 static void clone_node(const CUpti_GraphData *data)
@@ -197,10 +209,10 @@ void graphs_trim(void)
     node_table_sweep(RECORDS_DUE_NS);
 }
 
-struct record_caller graphs_write_caller_locked(uint64_t node, uint32_t correlation)
+struct node_origin graphs_write_origin_locked(uint64_t node, uint32_t correlation)
 {
-    struct record_caller caller = node_table_find(node, correlation);
-    if (caller.context)
-        context_write_locked(caller.context);
-    return caller;
+    struct node_origin origin = node_table_find(node, correlation);
+    if (origin.caller.context)
+        context_write_locked(origin.caller.context);
+    return origin;
 }

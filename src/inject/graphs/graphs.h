@@ -4,6 +4,7 @@
 #define CUROOF_INJECT_GRAPHS_GRAPHS_H
 
 #include "inject/core/driver_calls.h"
+#include "inject/graphs/node_table.h"
 
 extern bool graphs_on;
 
@@ -14,7 +15,7 @@ void graphs_change(CUpti_CallbackId event, const CUpti_GraphData *data);
 void graphs_poll(void);
 void graphs_trim(void);
 
-/* The caller of a node in the replay `correlation`, whose context it adds to the locked session. */
-struct record_caller graphs_write_caller_locked(uint64_t node, uint32_t correlation);
+/* The origin of a node in the replay `correlation`, whose context it adds to the locked session. */
+struct node_origin graphs_write_origin_locked(uint64_t node, uint32_t correlation);
 
 #endif

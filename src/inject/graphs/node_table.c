@@ -11,16 +11,16 @@ enum {
     FIRST_CAPACITY = 8,
 };
 
-/* A graph's callers, by the lower half of each node's id. */
+/* A graph's origins, by the lower half of each node's id. */
 struct graph {
     struct graph *next;  /* in the bucket */
-    struct graph *older; /* its callers before the update `since` */
+    struct graph *older; /* its origins before the update `since` */
     uint32_t id;
     uint32_t since;     /* a correlation */
     bool was_updated;   /* so recently that replays from before `since` may still come */
     int64_t retired_ns; /* 0 while it is in use */
     size_t capacity;
-    struct record_caller *callers;
+    struct node_origin *origins;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -31,8 +31,8 @@ static void free_versions(struct graph *graph)
 {
     while (graph) {
         struct graph *older = graph->older;
-        used_bytes -= sizeof *graph + graph->capacity * sizeof *graph->callers;
-        free(graph->callers);
+        used_bytes -= sizeof *graph + graph->capacity * sizeof *graph->origins;
+        free(graph->origins);
         free(graph);
         graph = older;
     }
@@ -84,18 +84,18 @@ static bool reserve(struct graph *graph, size_t count)
     size_t capacity = graph->capacity ? graph->capacity : FIRST_CAPACITY;
     while (capacity < count)
         capacity *= 2;
-    size_t added_bytes = (capacity - graph->capacity) * sizeof *graph->callers;
+    size_t added_bytes = (capacity - graph->capacity) * sizeof *graph->origins;
     if (!added_bytes)
         return true;
     if (!take_room(added_bytes))
         return false;
-    struct record_caller *callers = realloc(graph->callers, capacity * sizeof *callers);
-    if (!callers) {
+    struct node_origin *origins = realloc(graph->origins, capacity * sizeof *origins);
+    if (!origins) {
         used_bytes -= added_bytes;
         return false;
     }
-    memset(callers + graph->capacity, 0, added_bytes);
-    graph->callers = callers;
+    memset(origins + graph->capacity, 0, added_bytes);
+    graph->origins = origins;
     graph->capacity = capacity;
     return true;
 }
@@ -119,41 +119,42 @@ static struct graph *find_or_add_graph(uint32_t id)
     return graph;
 }
 
-static struct record_caller caller_in(const struct graph *graph, uint64_t node)
+static struct node_origin origin_in(const struct graph *graph, uint64_t node)
 {
     uint32_t index = (uint32_t)node;
-    return graph && index < graph->capacity ? graph->callers[index] : (struct record_caller){0};
+    return graph && index < graph->capacity ? graph->origins[index] : (struct node_origin){0};
 }
 
-static struct record_caller present_caller(uint64_t node)
+static struct node_origin present_origin(uint64_t node)
 {
-    return caller_in(find_graph(node >> 32), node);
+    return origin_in(find_graph(node >> 32), node);
 }
 
-static bool is_unchanged(uint64_t node, struct record_caller caller)
+static bool is_unchanged(uint64_t node, struct node_origin origin)
 {
-    struct record_caller present = present_caller(node);
-    return present.context == caller.context && present.begins == caller.begins;
+    struct node_origin present = present_origin(node);
+    return present.caller.context == origin.caller.context &&
+           present.caller.begins == origin.caller.begins && present.kernel == origin.kernel;
 }
 
-static bool set(uint64_t node, struct record_caller caller)
+static bool set(uint64_t node, struct node_origin origin)
 {
-    if (is_unchanged(node, caller))
+    if (is_unchanged(node, origin))
         return true;
     struct graph *graph = find_or_add_graph(node >> 32);
     if (!graph || !reserve(graph, (size_t)(uint32_t)node + 1))
         return false;
-    graph->callers[(uint32_t)node] = caller;
+    graph->origins[(uint32_t)node] = origin;
     return true;
 }
 
-/* Where there is no room for the old callers, the earlier replays have none. */
+/* Where there is no room for the old origins, the earlier replays have none. */
 static void keep_version(struct graph *graph, uint32_t correlation)
 {
     struct graph *old = new_graph();
     if (old && reserve(old, graph->capacity)) {
         if (graph->capacity)
-            memcpy(old->callers, graph->callers, graph->capacity * sizeof *old->callers);
+            memcpy(old->origins, graph->origins, graph->capacity * sizeof *old->origins);
         old->older = graph->older;
         old->since = graph->since;
         old->was_updated = graph->was_updated;
@@ -179,10 +180,10 @@ static void lock_to_add(void)
     }
 }
 
-bool node_table_set(uint64_t node, struct record_caller caller)
+bool node_table_set(uint64_t node, struct node_origin origin)
 {
     lock_to_add();
-    bool stored = set(node, caller);
+    bool stored = set(node, origin);
     pthread_mutex_unlock(&lock);
     return stored;
 }
@@ -190,7 +191,7 @@ bool node_table_set(uint64_t node, struct record_caller caller)
 bool node_table_copy(uint64_t node, uint64_t original)
 {
     lock_to_add();
-    bool stored = set(node, present_caller(original));
+    bool stored = set(node, present_origin(original));
     pthread_mutex_unlock(&lock);
     return stored;
 }
@@ -198,24 +199,24 @@ bool node_table_copy(uint64_t node, uint64_t original)
 bool node_table_update(uint64_t node, uint64_t original, uint32_t correlation)
 {
     lock_to_add();
-    struct record_caller caller = present_caller(original);
-    struct graph *graph = is_unchanged(node, caller) ? NULL : find_or_add_graph(node >> 32);
+    struct node_origin origin = present_origin(original);
+    struct graph *graph = is_unchanged(node, origin) ? NULL : find_or_add_graph(node >> 32);
     if (graph && !(graph->was_updated && graph->since == correlation))
         keep_version(graph, correlation);
-    bool stored = set(node, caller);
+    bool stored = set(node, origin);
     pthread_mutex_unlock(&lock);
     return stored;
 }
 
-struct record_caller node_table_find(uint64_t node, uint32_t correlation)
+struct node_origin node_table_find(uint64_t node, uint32_t correlation)
 {
     pthread_mutex_lock(&lock);
     const struct graph *graph = find_graph(node >> 32);
     while (graph && graph->was_updated && (int32_t)(correlation - graph->since) < 0)
         graph = graph->older;
-    struct record_caller caller = caller_in(graph, node);
+    struct node_origin origin = origin_in(graph, node);
     pthread_mutex_unlock(&lock);
-    return caller;
+    return origin;
 }
 
 void node_table_retire(uint32_t id)

@@ -3,9 +3,7 @@
 #include "base/clock.h"
 #include "base/signals.h"
 #include "gpu/driver.h"
-#include "inject/activity/stale_names.h"
 #include "inject/core/devices.h"
-#include "inject/core/first_launch.h"
 #include "inject/core/session.h"
 #include "inject/pc_sampling/modules.h"
 #include "inject/pc_sampling/turns.h"
@@ -38,9 +36,6 @@ int pc_sampling_start(struct error *error)
         session_note(NOTE_NO_LINES, wall_ns(), "tracing without source lines: %s", error->text);
         return 0;
     }
-    /* Without it, the copies of unloaded modules would only stay. */
-    subscription_enable(SUBSCRIBER_LIBRARY, true, CUPTI_CB_DOMAIN_RESOURCE,
-                        CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING);
     for (uint32_t ordinal = 0; ordinal < DEVICES_MAX; ordinal++) {
         gpus[ordinal].ordinal = ordinal;
         pthread_mutex_init(&gpus[ordinal].lock, NULL);
@@ -195,8 +190,7 @@ static void before_kernels(CUcontext context, bool is_new)
 void pc_sampling_enter_launch(struct driver_call *call, const CUpti_CallbackData *data)
 {
     if (!call->captured && data->context)
-        before_kernels(data->context,
-                       stale_names_check(call, data) || !was_launched(data->symbolName));
+        before_kernels(data->context, !call->kernel->was_launched);
 }
 
 void pc_sampling_enter_call(struct driver_call *call, const CUpti_CallbackData *data)
@@ -243,7 +237,6 @@ void pc_sampling_remove_module(const void *cubin, size_t size)
 {
     modules_remove(cubin, size);
     has_unloaded = true;
-    stale_names_note_unload();
 }
 
 static bool is_due_to_end(const struct sampled_gpu *gpu)
