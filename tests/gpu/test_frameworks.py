@@ -42,3 +42,11 @@ class Frameworks(GpuTest):
     @needs("cupy")
     def test_cupy_in_fork_forkserver_and_spawn_workers(self):
         self.assert_own_counts("workers")
+
+    @needs("cupy")
+    def test_kernels_that_are_unloaded_keep_their_names(self):
+        for mode in ("--no-sample", "--no-context", "--lines", "--counters"):
+            result, truth = record("jit", "--no-probe", mode, *python("jit_names.py")), printed("jit")
+            say(f"{mode}: names at an address that another had: {truth['reused']}")
+            self.assertTrue(all(truth["reused"].values()))
+            self.assertEqual({row["name"]: row["calls"] for row in result["kernels"]}, truth["calls"])
