@@ -304,6 +304,22 @@ static void places_kernels_launched_once_that_span_a_few_samples(void **state)
         assert_site_sound(simulator, &kernels[i]);
 }
 
+static void places_short_kernels_launched_once_that_are_near_a_roof(void **state)
+{
+    struct simulator *simulator = *state;
+    struct simulated_kernel kernels[60];
+    simulator->process->gap_ns = 8000;
+    for (uint32_t i = 0; i < COUNT_OF(kernels); i++) {
+        double duration_ns = 130000 + 100000 * simulator_random(simulator);
+        kernels[i] = (struct simulated_kernel){"sweep", i + 1, llround(duration_ns),
+                                               .read_bytes = (i % 10 ? 3150 : 900) * duration_ns};
+        simulator_launch(simulator, &kernels[i]);
+    }
+    assert_true(simulator_finish(simulator)->devices.at[0].placed_share > 0.7);
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        assert_site_sound(simulator, &kernels[i]);
+}
+
 static void resolves_a_long_kernel_launched_once(void **state)
 {
     struct simulated_kernel once = {"once", 1, 20 * NS_PER_MS, .read_bytes = 40e9, .skew = 0.4};
@@ -366,6 +382,7 @@ int main(void)
         SIMULATED(takes_bytes_and_time_from_the_same_launches),
         SIMULATED(gives_no_figure_for_a_brief_kernel_launched_once),
         SIMULATED(places_kernels_launched_once_that_span_a_few_samples),
+        SIMULATED(places_short_kernels_launched_once_that_are_near_a_roof),
         SIMULATED(resolves_a_long_kernel_launched_once),
         SIMULATED(pools_the_lesser_of_many_sites),
         SIMULATED(keeps_rare_sites_when_it_thins_a_long_run),

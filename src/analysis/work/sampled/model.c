@@ -51,6 +51,8 @@ void model_prepare(struct model *model)
     initial_fit_init(&model->initial_fit, &model->table);
     equations_init(&model->equations, &model->table, &model->initial_fit);
     model->samples = count_samples(&model->table);
+    if (!model->summary.shared && model->summary.contended_ns == 0)
+        model->least = least_work_find(&model->table, BOUND_ERRORS * model->initial_fit.doubt_ns);
 }
 
 void model_solve(struct model *model, enum metric metric)
@@ -64,6 +66,7 @@ void model_release(struct model *model)
 {
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         solution_release(&model->solutions[metric]);
+    free(model->least);
     free(model->samples);
     equations_release(&model->equations);
     initial_fit_release(&model->initial_fit);
@@ -147,6 +150,24 @@ static double find_error(const struct solution *solution, const term_list *sum)
                 moves[MOVE_EVEN] * moves[MOVE_EVEN] + moves[MOVE_PRIOR] * moves[MOVE_PRIOR]);
 }
 
+/* Near a roof, the bounds can say more than a fit of few samples does. The truth is then within two
+ * errors of the value. */
+static void narrow_by_bounds(struct estimate *estimate, const struct model *model,
+                             enum metric metric, const term_list *sum)
+{
+    if (!model->least || sum->count != 1 || sum->at->factor != 1)
+        return;
+    double least = model->least[sum->at->unknown].of[metric] -
+                   BOUND_ERRORS * model->summary.doubt_per_ns[metric] * duration_of(model, sum);
+    if (least <= 0 || least > estimate->most)
+        return;
+    double value = fmin(fmax(estimate->value, least), estimate->most);
+    double error =
+        hypot(fmax(value - least, estimate->most - value) / 2, RELATIVE_ERROR_MIN * value);
+    if (error < estimate->error || !estimate->separable)
+        *estimate = (struct estimate){value, error, estimate->most, true, true};
+}
+
 static struct estimate estimate_metric(const struct model *model, enum metric metric,
                                        const term_list *sum, double inflation)
 {
@@ -176,6 +197,7 @@ static struct estimate estimate_metric(const struct model *model, enum metric me
         inflation <= INFLATION_MAX && estimate.value <= LIMIT_SLACK * limit_per_ns * duration_ns;
     if (inflation <= BOUND_INFLATION_MAX)
         estimate.most = fmin(estimate.most, estimate.value + BOUND_ERRORS * estimate.error);
+    narrow_by_bounds(&estimate, model, metric, sum);
     return estimate;
 }
 

@@ -2,6 +2,7 @@
 #ifndef CUROOF_ANALYSIS_WORK_SAMPLED_MODEL_H
 #define CUROOF_ANALYSIS_WORK_SAMPLED_MODEL_H
 
+#include "analysis/work/sampled/least_work.h"
 #include "analysis/work/sampled/solution.h"
 #include "analysis/work/sampled/sweep.h"
 
@@ -23,6 +24,7 @@ struct model {
     struct initial_fit initial_fit;
     struct equations equations;
     double *samples; /* by column: how many it was fitted on. NULL if no sample was of use */
+    struct least_work *least; /* by column; NULL if other work may hide in the launches */
     struct solution solutions[METRIC_COUNT]; /* from model_solve */
 };
 
