@@ -15,6 +15,8 @@ enum {
     COPY_BYTES_PER_NS = 20,
 };
 
+_Static_assert(sizeof(struct standin_kernel) <= 128, "the tests in Python give it 128 bytes");
+
 struct CUctx_st {
     bool exists;
     int64_t busy_until_ns;

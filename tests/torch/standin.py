@@ -8,7 +8,7 @@ driver = ctypes.CDLL("libcuda.so.1")
 class Kernel(ctypes.Structure):
     """struct standin_kernel, with room for the members that stay 0."""
 
-    _fields_ = [("name", ctypes.c_char_p), ("duration_ns", ctypes.c_int64), ("rest", ctypes.c_char * 64)]
+    _fields_ = [("name", ctypes.c_char_p), ("duration_ns", ctypes.c_int64), ("rest", ctypes.c_char * 112)]
 
 
 context = ctypes.c_void_p()
