@@ -27,6 +27,7 @@ enum op_flag {
     OP_UNTRACED = 1 << 1,    /* a counted launch that had no kernel record: its start is rough */
     OP_MAY_LAUNCH = 1 << 2,  /* a whole replay that may hold a kernel which launches others */
     OP_BEGINS_CALL = 1 << 3, /* it was watched, and is the first work of its operator's call */
+    OP_ROUGH_END = 1 << 4,   /* a parent whose children nothing was seen to wait for */
 };
 
 struct trace_copy {

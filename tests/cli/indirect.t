@@ -26,6 +26,10 @@ test_expect_success 'a parent has the bytes and the time of its children, and sa
     done
 '
 
+test_expect_success 'one child that nothing waited for does not skew the fit of the others' '
+    holds tail-unawaited ".complete and reads_all(\"start_tail\") and kernel(\"start_tail\").min_ns > 130000"
+'
+
 test_expect_success 'under --counters too, where only its counts show that it is a parent' '
     holds child-counted "reads_all(\"start_child\") and is_busy and
         (kernel(\"start_child\") | .roof_fraction | .source == \"counted\" and .value < 1) and

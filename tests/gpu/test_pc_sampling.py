@@ -143,7 +143,7 @@ class PcSampling(GpuTest):
         results = [report(name) for name in names]
         for result in results:
             self.assert_traced(result)
-        self.assertTrue(any(result["pc_samples"]["samples"] for result in results))
+        self.assertTrue(any(result["pc_samples"] and result["pc_samples"]["samples"] for result in results))
 
     @needs("cupy")
     def test_nvrtc_and_unloading(self):

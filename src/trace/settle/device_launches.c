@@ -36,6 +36,7 @@ static void follow_delay(void *context, uint32_t stream, int64_t end_ns)
 static void follow_samples(struct device_launches *launches, struct gpu_op *parent,
                            int64_t limit_ns)
 {
+    parent->flags |= OP_ROUGH_END;
     launches->parents[parent->stream] = NULL;
     launches->delays.last_ops[parent->stream].may_have_children = false;
     const struct trace_device *device = &launches->delays.trace->devices.at[parent->device];

@@ -62,7 +62,7 @@ struct settle *settle_open(const struct trace *trace, bool is_brief, batch_reade
         bool needed;
     } order[STEPS_MAX] = {
         {&early_starts_step, true},
-        {&untraced_step, sampled && parents}, /* which is how the children show */
+        {&untraced_children_step, sampled && parents},
         {&device_launches_step, parents},
         {&untraced_step, sampled},
         {&replays_step, trace->graphs.count > 0},

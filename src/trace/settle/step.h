@@ -22,6 +22,8 @@ struct step {
 
 extern const struct step early_starts_step;
 extern const struct step untraced_step;
+/* The same, but on less evidence, for the step below. */
+extern const struct step untraced_children_step;
 /* It uses up the EVENT_UNTRACED before it, which its longer kernels make out of date. */
 extern const struct step device_launches_step;
 extern const struct step replays_step;

@@ -11,6 +11,8 @@ static const int64_t CLOCK_SLACK_NS = 64 * NS_PER_US;
 static const double BUSY_SHARE = 0.02;
 /* The share of a sample that must be beyond what the traced work in it could have moved. */
 static const double EXCESS_SHARE = 0.3;
+/* Where children are expected, this share shows that they ran on into the start of a sample. */
+static const double CHILDREN_EXCESS_SHARE = 0.05;
 
 /* A time in which a GPU had traced work. */
 struct busy_span {
@@ -39,6 +41,7 @@ struct gpu {
 struct untraced {
     ARRAY(struct gpu) gpus; /* as the devices */
     event_list found;
+    bool expects_children;
     int64_t seen_ns;  /* what the last batch that was taken reaches */
     int64_t given_ns; /* and the last that was given */
 };
@@ -53,6 +56,13 @@ static void *open_untraced(const struct trace *trace)
     ARRAY_EACH (stream, trace->streams)
         untraced->gpus.at[stream->device].is_watched =
             trace->devices.at[stream->device].sample_count > 0;
+    return untraced;
+}
+
+static void *open_children(const struct trace *trace)
+{
+    struct untraced *untraced = open_untraced(trace);
+    untraced->expects_children = true;
     return untraced;
 }
 
@@ -108,14 +118,15 @@ static int64_t busy_ns_until(struct gpu *gpu, int64_t time_ns)
 }
 
 /* Any part of it that is after `seen_ns` may turn out to be traced, and counts as that. */
-static bool shows_untraced_work(struct gpu *gpu, const struct open_sample *sample, int64_t seen_ns)
+static bool shows_untraced_work(struct gpu *gpu, const struct open_sample *sample, int64_t seen_ns,
+                                double excess_share)
 {
     int64_t end_ns = sample->span.end_ns + CLOCK_SLACK_NS;
     int64_t unseen_ns = end_ns > seen_ns ? end_ns - seen_ns : 0;
     int64_t before_ns = busy_ns_until(gpu, sample->span.start_ns - CLOCK_SLACK_NS);
     int64_t traced_ns = busy_ns_until(gpu, end_ns - unseen_ns) - before_ns + unseen_ns;
     double duration_ns = (double)(sample->span.end_ns - sample->span.start_ns);
-    return traced_ns > 0 ? sample->dram_ns - (double)traced_ns > EXCESS_SHARE * duration_ns
+    return traced_ns > 0 ? sample->dram_ns - (double)traced_ns > excess_share * duration_ns
                          : sample->is_active;
 }
 
@@ -146,8 +157,15 @@ static void judge_samples(struct untraced *untraced, struct gpu *gpu, int64_t du
         if (sample->span.end_ns + CLOCK_SLACK_NS > untraced->seen_ns &&
             sample->span.start_ns > due_ns)
             break;
-        if (shows_untraced_work(gpu, sample, untraced->seen_ns))
-            add_span(untraced, gpu, sample->span);
+        struct span span = sample->span;
+        if (shows_untraced_work(gpu, sample, untraced->seen_ns, EXCESS_SHARE)) {
+            add_span(untraced, gpu, span);
+        } else if (untraced->expects_children &&
+                   shows_untraced_work(gpu, sample, untraced->seen_ns, CHILDREN_EXCESS_SHARE)) {
+            double length_ns = fmin(sample->dram_ns, (double)(span.end_ns - span.start_ns));
+            add_span(untraced, gpu,
+                     (struct span){span.start_ns, span.start_ns + llround(length_ns)});
+        }
         judged++;
     }
     ARRAY_DROP_FIRST(gpu->samples, judged);
@@ -205,3 +223,4 @@ static void close_untraced(void *state)
 }
 
 const struct step untraced_step = {open_untraced, take_batch, give_batch, close_untraced};
+const struct step untraced_children_step = {open_children, take_batch, give_batch, close_untraced};

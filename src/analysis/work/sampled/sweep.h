@@ -77,6 +77,7 @@ static inline void sweep_add_op(struct sweep *sweep, const struct gpu_op *op, ui
         .units = units,
         .column = column,
         .computes = op_computes(op),
+        .has_rough_end = op->flags & OP_ROUGH_END,
         .may_be_preempted = is_stretched || op->duration_ns > TIME_SLICE_NS,
     };
     if (sweep->has_several_processes && op_computes(op))

@@ -160,6 +160,15 @@ static bool add_pieces(struct table *table, struct row *row, struct nearby nearb
     return true;
 }
 
+static bool holds_rough_end(struct span sample, struct nearby nearby)
+{
+    ARRAY_EACH (op, nearby)
+        if (op->has_rough_end && op->span.end_ns > sample.start_ns - CLOCK_MARGIN_NS &&
+            op->span.end_ns < sample.end_ns + CLOCK_MARGIN_NS)
+            return true;
+    return false;
+}
+
 void table_add(struct table *table, const struct record_sample *sample,
                const double values[METRIC_COUNT], struct nearby nearby)
 {
@@ -173,6 +182,7 @@ void table_add(struct table *table, const struct record_sample *sample,
         .priority = priority,
         .first_piece = table->pieces.count,
         .suspect = sample_is_suspect(sample_span(sample), nearby),
+        .is_rough = holds_rough_end(sample_span(sample), nearby),
     };
     if (!is_wanted(table, &row) || !add_pieces(table, &row, nearby))
         return;

@@ -25,7 +25,8 @@ struct row {
     double priority;  /* the lowest are kept */
     uint32_t first_piece;
     uint32_t piece_count;
-    bool suspect; /* a process outside the job may have had a turn in it */
+    bool suspect;  /* a process outside the job may have had a turn in it */
+    bool is_rough; /* a parent is taken to end in or near it, but that is only an estimate */
 };
 
 /* Whether the GPU was shared is known only at the end, so the table is filled for both cases. */

@@ -6,6 +6,8 @@ enum {
 
 /* The noise that every sample has, as a share of that of a cut through a busy kernel. */
 static const double NOISE_FLOOR = 0.25;
+/* And of a sample with a rough end, which may be off by tens of microseconds. */
+static const double ROUGH_NOISE = 10;
 static const double DEVIATION_MIN_NS = 1; /* at the peak rate */
 
 /* The rate of the work that runs at a time, as a share of the peak. */
@@ -40,7 +42,8 @@ double weights_find(double *weights, const struct table *table,
     double variance = 0;
     for (size_t i = 0; i < table->rows.count; i++) {
         const struct row *row = &table->rows.at[i];
-        weights[i] = row->weight * floor / (floor + weights[i]);
+        double rough = row->is_rough ? ROUGH_NOISE * busy_rate : 0;
+        weights[i] = row->weight * floor / (floor + weights[i] + rough * rough);
         double residual =
             row->values[metric] - initial_fit_predict(initial_fit, table, row, metric);
         variance += weights[i] * residual * residual / (double)table->rows.count;

@@ -15,6 +15,7 @@ struct window_op {
     double units;
     uint32_t column; /* or NO_INDEX */
     bool computes;
+    bool has_rough_end;
     bool may_be_preempted; /* were the GPU shared */
 };
 
