@@ -117,17 +117,24 @@ static int64_t busy_ns_until(struct gpu *gpu, int64_t time_ns)
     return busy->total_ns - (busy->span.end_ns - from_ns);
 }
 
-/* Any part of it that is after `seen_ns` may turn out to be traced, and counts as that. */
-static bool shows_untraced_work(struct gpu *gpu, const struct open_sample *sample, int64_t seen_ns,
-                                double excess_share)
+/* For how long, from its start, the sample shows untraced work. Any part of it that is after
+ * `seen_ns` may turn out to be traced, and counts as that. */
+static int64_t find_untraced_ns(const struct untraced *untraced, struct gpu *gpu,
+                                const struct open_sample *sample)
 {
     int64_t end_ns = sample->span.end_ns + CLOCK_SLACK_NS;
-    int64_t unseen_ns = end_ns > seen_ns ? end_ns - seen_ns : 0;
+    int64_t unseen_ns = end_ns > untraced->seen_ns ? end_ns - untraced->seen_ns : 0;
     int64_t before_ns = busy_ns_until(gpu, sample->span.start_ns - CLOCK_SLACK_NS);
     int64_t traced_ns = busy_ns_until(gpu, end_ns - unseen_ns) - before_ns + unseen_ns;
-    double duration_ns = (double)(sample->span.end_ns - sample->span.start_ns);
-    return traced_ns > 0 ? sample->dram_ns - (double)traced_ns > excess_share * duration_ns
-                         : sample->is_active;
+    int64_t duration_ns = sample->span.end_ns - sample->span.start_ns;
+    if (traced_ns <= 0)
+        return sample->is_active ? duration_ns : 0;
+    double excess_ns = sample->dram_ns - (double)traced_ns;
+    if (excess_ns > EXCESS_SHARE * (double)duration_ns)
+        return duration_ns;
+    if (untraced->expects_children && excess_ns > CHILDREN_EXCESS_SHARE * (double)duration_ns)
+        return llround(fmin(sample->dram_ns, (double)duration_ns));
+    return 0;
 }
 
 /* It continues the GPU's last span if that is near. */
@@ -157,15 +164,10 @@ static void judge_samples(struct untraced *untraced, struct gpu *gpu, int64_t du
         if (sample->span.end_ns + CLOCK_SLACK_NS > untraced->seen_ns &&
             sample->span.start_ns > due_ns)
             break;
-        struct span span = sample->span;
-        if (shows_untraced_work(gpu, sample, untraced->seen_ns, EXCESS_SHARE)) {
-            add_span(untraced, gpu, span);
-        } else if (untraced->expects_children &&
-                   shows_untraced_work(gpu, sample, untraced->seen_ns, CHILDREN_EXCESS_SHARE)) {
-            double length_ns = fmin(sample->dram_ns, (double)(span.end_ns - span.start_ns));
-            add_span(untraced, gpu,
-                     (struct span){span.start_ns, span.start_ns + llround(length_ns)});
-        }
+        int64_t start_ns = sample->span.start_ns;
+        int64_t length_ns = find_untraced_ns(untraced, gpu, sample);
+        if (length_ns > 0)
+            add_span(untraced, gpu, (struct span){start_ns, start_ns + length_ns});
         judged++;
     }
     ARRAY_DROP_FIRST(gpu->samples, judged);
