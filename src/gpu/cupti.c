@@ -22,7 +22,7 @@ static const struct library_symbol metrics[] = {CUPTI_METRICS(SYMBOL)};
 static const struct library_symbol sampling[] = {CUPTI_SAMPLING(SYMBOL)};
 static const struct library_symbol counting[] = {CUPTI_COUNTING(SYMBOL)};
 static const struct library_symbol pc_sampling[] = {CUPTI_PC_SAMPLING(SYMBOL)};
-static const struct library_symbol optional[] = {SYMBOL(cuptiPmSamplingGetCounterAvailability)};
+static const struct library_symbol optional[] = {CUPTI_RECENT(SYMBOL)};
 
 /* libcupti opens these by bare name and has no run path, so its own copies must be there first. */
 static const char *const companions[] = {"libnvperf_target.so", "libnvperf_host.so"};

@@ -48,6 +48,9 @@
     X(cuptiPCSamplingEnable) X(cuptiPCSamplingDisable) X(cuptiPCSamplingGetNumStallReasons) \
     X(cuptiPCSamplingGetStallReasons) X(cuptiPCSamplingSetConfigurationAttribute) \
     X(cuptiPCSamplingStart) X(cuptiPCSamplingStop) X(cuptiPCSamplingGetData) X(cuptiGetCubinCrc)
+
+/* NULL in older releases. */
+#define CUPTI_RECENT(X) X(cuptiPmSamplingGetCounterAvailability) X(cuptiGetGraphExecId)
 // clang-format on
 
 /* Values of cupti.version. */
@@ -68,7 +71,7 @@ struct cupti {
     CUPTI_SAMPLING(LIBRARY_POINTER)
     CUPTI_COUNTING(LIBRARY_POINTER)
     CUPTI_PC_SAMPLING(LIBRARY_POINTER)
-    LIBRARY_POINTER(cuptiPmSamplingGetCounterAvailability) /* may be NULL */
+    CUPTI_RECENT(LIBRARY_POINTER)
 };
 
 extern struct cupti cupti;

@@ -43,7 +43,8 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
     X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy)
 
 /* NULL on drivers before CUDA 12.5. */
-#define DRIVER_RECENT(X) X(cuFuncGetParamInfo) X(cuKernelGetParamInfo) X(cuCtxRecordEvent)
+#define DRIVER_RECENT(X) X(cuFuncGetParamInfo) X(cuKernelGetParamInfo) X(cuCtxRecordEvent) \
+    X(cuFuncGetName) X(cuKernelGetName)
 // clang-format on
 
 struct driver {

@@ -63,20 +63,17 @@ static void enter(struct thread_state *thread, CUpti_CallbackId id, const CUpti_
         TELL_COLLECTORS(enter_call, call, data);
     }
     if (traits.form == FORM_CAPTURE_BEGIN)
-        driver_calls.captures++;
+        driver_calls_count_capture(true);
     call->record.start_ns = wall_ns();
 }
 
-static void follow_outcome(enum call_form form, CUresult result)
+static void follow_outcome(struct call_traits traits, CUresult result)
 {
-    if (form == FORM_CAPTURE_BEGIN && result != CUDA_SUCCESS)
-        driver_calls.captures--;
-    /* A capture that was invalidated ends with an error. */
-    if (form == FORM_CAPTURE_END && driver_calls.captures > 0 &&
-        (result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED))
-        driver_calls.captures--;
-    if (form == FORM_PROFILER_START || form == FORM_PROFILER_STOP)
-        switching_set(form == FORM_PROFILER_START);
+    if ((traits.form == FORM_CAPTURE_BEGIN && result != CUDA_SUCCESS) ||
+        (call_ends_capture(traits, result) && driver_calls.captures > 0))
+        driver_calls_count_capture(false);
+    if (traits.form == FORM_PROFILER_START || traits.form == FORM_PROFILER_STOP)
+        switching_set(traits.form == FORM_PROFILER_START);
 }
 
 static void leave(struct thread_state *thread, const CUpti_CallbackData *data)
@@ -92,7 +89,7 @@ static void leave(struct thread_state *thread, const CUpti_CallbackData *data)
     call->record.duration_ns = wall_ns() - call->record.start_ns;
     call->record.function = data->functionName;
     TELL_COLLECTORS(leave_call, call, data);
-    follow_outcome(call->traits.form, result);
+    follow_outcome(call->traits, result);
 }
 
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)

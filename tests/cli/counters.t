@@ -69,6 +69,11 @@ test_expect_success 'ending a range twice, or one that was never started, does n
     counted_are "[\"inside\"]" && json_is r.json "[.ranges[].launches] | add == 20"
 '
 
+test_expect_success 'counting goes on after a capture that ends with a stream that has not joined it' '
+    record --counters standin-app gpu 0 work 5 1e6 1e6 capture launch node 1 end-unjoined launch plain 9 sync &&
+    counted_are "[\"plain\"]"
+'
+
 test_expect_success 'collectives, captures and graphs are never counted, and the report says so' '
     record --counters standin-app gpu 0 work 5 1e6 1e6 launch plain 9 capture launch node 3 end-capture \
         repeat 9 replay done needs-peer launch ncclDevKernel_AllReduce 9 launch nvshmemi_barrier 9 sync &&

@@ -386,6 +386,13 @@ CUptiResult cuptiGetGraphId(CUgraph graph, uint32_t *id)
     return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiGetGraphExecId(CUgraphExec ready, uint32_t *id)
+{
+    MAY_FAIL();
+    *id = *(const uint32_t *)ready;
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t *device)
 {
     MAY_FAIL();

@@ -223,8 +223,8 @@ static const struct step process_steps[] = {
 
 static const struct step *find_step(const char *name)
 {
-    static const struct step *const tables[] = {process_steps, cuda_steps,   nvtx_steps,
-                                                library_steps, ending_steps, NULL};
+    static const struct step *const tables[] = {
+        process_steps, cuda_steps, graph_steps, nvtx_steps, library_steps, ending_steps, NULL};
     for (size_t i = 0; tables[i]; i++)
         for (const struct step *step = tables[i]; step->name; step++)
             if (strcmp(name, step->name) == 0)

@@ -16,9 +16,13 @@ struct step {
 
 /* Each ends with a NULL name. */
 extern const struct step cuda_steps[];
+extern const struct step graph_steps[];
 extern const struct step nvtx_steps[];
 extern const struct step library_steps[];
 extern const struct step ending_steps[];
+
+/* A CUfunction. A new name gets the work that was last described. */
+struct CUfunc_st *find_kernel(const char *name);
 
 static inline long number(const char *text)
 {

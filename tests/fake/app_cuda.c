@@ -21,7 +21,6 @@ enum {
 static struct standin_kernel kernels[KERNELS_MAX];
 static struct standin_kernel next_kernel = {.duration_ns = 2000};
 static CUcontext context;
-static CUgraphExec ready;
 static int size = 1;
 static unsigned grid = 1024;
 static char host_memory[2];
@@ -80,7 +79,7 @@ static void step_grid(char **blocks)
     grid = (unsigned)number(*blocks);
 }
 
-static CUfunction find_kernel(const char *name)
+CUfunction find_kernel(const char *name)
 {
     struct standin_kernel *kernel = kernels;
     while (kernel->name && strcmp(kernel->name, name) != 0)
@@ -270,53 +269,6 @@ static void step_load(char **cubin)
     standin_load(*cubin);
 }
 
-static void step_destroy_graph(char **unused)
-{
-    if (ready)
-        cuGraphExecDestroy(ready);
-    ready = NULL;
-}
-
-static void instantiate(CUgraph graph)
-{
-    step_destroy_graph(NULL);
-    cuGraphInstantiateWithFlags(&ready, graph, 0);
-    cuGraphDestroy(graph);
-}
-
-static CUgraph end_capture(void)
-{
-    CUgraph graph;
-    cuStreamEndCapture(NULL, &graph);
-    return graph;
-}
-
-static void step_end_and_clone(char **unused)
-{
-    CUgraph graph = end_capture();
-    CUgraph copy;
-    cuGraphClone(&copy, graph);
-    cuGraphDestroy(graph);
-    instantiate(copy);
-}
-
-static void step_end_as_child(char **unused)
-{
-    CUgraph child = end_capture();
-    CUgraph graph;
-    cuGraphCreate(&graph, 0);
-    cuGraphAddChildGraphNode(NULL, graph, NULL, 0, child);
-    cuGraphDestroy(child);
-    instantiate(graph);
-}
-
-static void step_end_and_update(char **unused)
-{
-    CUgraph graph = end_capture();
-    cuGraphExecUpdate(ready, graph, NULL);
-    cuGraphDestroy(graph);
-}
-
 #define CALL(name, call) \
     static void step_##name(char **unused) \
     { \
@@ -328,9 +280,6 @@ CALL(sync, cuCtxSynchronize())
 CALL(reset, cuDevicePrimaryCtxReset(standin_context_device(context)))
 CALL(other_context, cuCtxSetCurrent(context = standin_other_context(context)))
 CALL(unload, standin_unload())
-CALL(capture, cuStreamBeginCapture(NULL, CU_STREAM_CAPTURE_MODE_GLOBAL))
-CALL(end_capture, instantiate(end_capture()))
-CALL(replay, cuGraphLaunch(ready, NULL))
 CALL(host_function, cuLaunchHostFunc(NULL, NULL, NULL))
 CALL(open_ipc, cuIpcOpenMemHandle(NULL, (CUipcMemHandle){0}, 0))
 CALL(import, cuMemImportFromShareableHandle(NULL, NULL, CU_MEM_HANDLE_TYPE_FABRIC))
@@ -342,9 +291,6 @@ const struct step cuda_steps[] = {
     {"work", 3, step_work}, {"tensor", 1, step_tensor}, {"units", 3, step_units}, {"needs-peer", 0, step_needs_peer},
     {"size", 1, step_size}, {"grow", 0, step_grow}, {"grid", 1, step_grid},
     {"launch", 2, step_launch}, {"threads", 3, step_threads}, {"background", 1, step_background},
-    {"capture", 0, step_capture}, {"end-capture", 0, step_end_capture}, {"replay", 0, step_replay},
-    {"end-and-clone", 0, step_end_and_clone}, {"end-and-update", 0, step_end_and_update},
-    {"end-as-child", 0, step_end_as_child}, {"destroy-graph", 0, step_destroy_graph},
     {"load", 1, step_load}, {"unload", 0, step_unload}, {"other-context", 0, step_other_context},
     {"host-function", 0, step_host_function}, {"place", 1, step_place},
     {"upload", 2, step_upload},

@@ -160,3 +160,15 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, s
     *size = sizeof(int);
     return index == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
+
+CUresult cuFuncGetName(const char **name, CUfunction function)
+{
+    return CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuKernelGetName(const char **name, CUkernel kernel)
+{
+    const struct standin_kernel *known = (const struct standin_kernel *)kernel;
+    *name = known->symbol ? known->symbol : known->name;
+    return CUDA_SUCCESS;
+}

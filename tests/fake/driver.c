@@ -34,7 +34,9 @@ static _Thread_local CUcontext current;
     X(cuMemAlloc_v2) X(cuCtxSynchronize) X(cuStreamBeginCapture_v2) X(cuStreamEndCapture) \
     X(cuProfilerStart) X(cuProfilerStop) X(cuMemcpyPeer) X(cuIpcOpenMemHandle_v2) \
     X(cuMemImportFromShareableHandle) X(cuGraphInstantiateWithFlags) X(cuGraphClone) \
-    X(cuGraphExecUpdate_v2) X(cuMemFree_v2) X(cuMemMap) X(cuMemUnmap)
+    X(cuGraphExecUpdate_v2) X(cuMemFree_v2) X(cuMemMap) X(cuMemUnmap) \
+    X(cuGraphAddKernelNode_v2) X(cuGraphKernelNodeSetParams_v2) X(cuGraphAddNode_v2) \
+    X(cuGraphExecKernelNodeSetParams_v2) X(cuGraphNodeSetParams) X(cuGraphExecNodeSetParams)
 // clang-format on
 #define NAME_ROW(name) [CUPTI_DRIVER_TRACE_CBID_##name] = #name,
 
@@ -64,7 +66,11 @@ struct call enter(CUpti_CallbackId id, const void *parameters, const char *symbo
 
 CUresult leave(struct call call)
 {
-    CUresult result = CUDA_SUCCESS;
+    return leave_with(call, CUDA_SUCCESS);
+}
+
+CUresult leave_with(struct call call, CUresult result)
+{
     call.data.callbackSite = CUPTI_API_EXIT;
     call.data.functionReturnValue = &result;
     tell(CUPTI_CB_DOMAIN_DRIVER_API, call.id, &call.data);

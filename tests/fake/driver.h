@@ -13,6 +13,7 @@ struct call {
 void tell(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data);
 struct call enter(CUpti_CallbackId id, const void *parameters, const char *symbol);
 CUresult leave(struct call call);
+CUresult leave_with(struct call call, CUresult result);
 void submit(struct standin_work work, const struct call *call);
 
 bool is_capturing(void);

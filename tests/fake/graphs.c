@@ -22,6 +22,7 @@ struct CUgraph_st {
 
 static _Atomic(uint32_t) last_id;
 static _Thread_local CUgraph being_captured;
+static _Thread_local bool has_branch;
 
 static void *allocate(size_t bytes)
 {
@@ -91,13 +92,90 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph *captured)
     struct call call = enter(CUPTI_DRIVER_TRACE_CBID_cuStreamEndCapture, NULL, NULL);
     *captured = being_captured;
     being_captured = NULL;
-    return leave(call);
+    CUresult result = has_branch ? CUDA_ERROR_STREAM_CAPTURE_UNJOINED : CUDA_SUCCESS;
+    has_branch = false;
+    return leave_with(call, result);
+}
+
+void standin_branch_capture(void)
+{
+    has_branch = true;
 }
 
 CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data)
 {
     capture(&(struct standin_work){0});
     return CUDA_SUCCESS;
+}
+
+static struct standin_work work_of(CUfunction function, CUkernel kernel)
+{
+    const struct standin_kernel *chosen = function ? (void *)function : (void *)kernel;
+    return (struct standin_work){CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .grid = 1,
+                                 .kernel = *chosen};
+}
+
+static struct standin_work work_of_any(const CUgraphNodeParams *node)
+{
+    return node->type == CU_GRAPH_NODE_TYPE_KERNEL ? work_of(node->kernel.func, node->kernel.kern)
+                                                   : (struct standin_work){0};
+}
+
+CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                              size_t count, const CUDA_KERNEL_NODE_PARAMS *kernel)
+{
+    cuGraphAddKernelNode_v2_params parameters = {node, graph, after, count, kernel};
+    struct call call = enter(CUPTI_DRIVER_TRACE_CBID_cuGraphAddKernelNode_v2, &parameters, NULL);
+    if (!kernel)
+        return leave_with(call, CUDA_ERROR_INVALID_VALUE);
+    struct standin_work work = work_of(kernel->func, kernel->kern);
+    *node = add_node(graph, &work);
+    return leave(call);
+}
+
+CUresult cuGraphAddNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                           const CUgraphEdgeData *edges, size_t count, CUgraphNodeParams *any)
+{
+    cuGraphAddNode_v2_params parameters = {node, graph, after, edges, count, any};
+    struct call call = enter(CUPTI_DRIVER_TRACE_CBID_cuGraphAddNode_v2, &parameters, NULL);
+    struct standin_work work = work_of_any(any);
+    *node = add_node(graph, &work);
+    return leave(call);
+}
+
+CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *kernel)
+{
+    cuGraphKernelNodeSetParams_v2_params parameters = {node, kernel};
+    node->work = work_of(kernel->func, kernel->kern);
+    return leave(enter(CUPTI_DRIVER_TRACE_CBID_cuGraphKernelNodeSetParams_v2, &parameters, NULL));
+}
+
+CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams *any)
+{
+    cuGraphNodeSetParams_params parameters = {node, any};
+    node->work = work_of_any(any);
+    return leave(enter(CUPTI_DRIVER_TRACE_CBID_cuGraphNodeSetParams, &parameters, NULL));
+}
+
+static CUgraphNode clone_in(CUgraphExec ready, CUgraphNode original)
+{
+    return ((CUgraph)ready)->nodes[(uint32_t)original->id];
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec ready, CUgraphNode node,
+                                        const CUDA_KERNEL_NODE_PARAMS *kernel)
+{
+    cuGraphExecKernelNodeSetParams_v2_params parameters = {ready, node, kernel};
+    clone_in(ready, node)->work = work_of(kernel->func, kernel->kern);
+    return leave(
+        enter(CUPTI_DRIVER_TRACE_CBID_cuGraphExecKernelNodeSetParams_v2, &parameters, NULL));
+}
+
+CUresult cuGraphExecNodeSetParams(CUgraphExec ready, CUgraphNode node, CUgraphNodeParams *any)
+{
+    cuGraphExecNodeSetParams_params parameters = {ready, node, any};
+    clone_in(ready, node)->work = work_of_any(any);
+    return leave(enter(CUPTI_DRIVER_TRACE_CBID_cuGraphExecNodeSetParams, &parameters, NULL));
 }
 
 /* Without its child. */

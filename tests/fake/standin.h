@@ -98,6 +98,8 @@ const char *standin_call_name(CUpti_CallbackId id);
 void standin_migrate(CUpti_ActivityUnifiedMemoryCounterKind kind, uint64_t amount);
 /* A further context on the GPU of this one. */
 CUcontext standin_other_context(CUcontext context);
+/* The capture gains a stream that never joins it, so it ends with an error. */
+void standin_branch_capture(void);
 /* A new module is the current one until it is unloaded; then the one before it is. */
 void standin_load(const char *path);
 void standin_unload(void);

@@ -51,6 +51,21 @@ static void updates_are_told_apart_where_correlations_wrap(void **state)
     assert_int_equal(find(3, 0, UINT32_C(3) << 30), 30);
 }
 
+static void a_new_kernel_reaches_the_copy_wherever_that_lies(void **state)
+{
+    (void)state;
+    static const struct kernel_name kernel;
+    assert_true(set(6, 5, 40) && set(6, 2, 41) && set(7, 0, 42));
+    assert_true(node_table_copy(node(8, 2), node(6, 5)) && node_table_copy(node(8, 5), node(6, 2)));
+    assert_true(node_table_update(node(8, 2), node(7, 0), 10));
+    assert_true(node_table_update_kernel(8, node(6, 5), &kernel, 20));
+    assert_null(node_table_find(node(8, 2), 19).kernel);
+    assert_ptr_equal(node_table_find(node(8, 2), 20).kernel, &kernel);
+    assert_int_equal(find(8, 2, 20), 42);
+    assert_null(node_table_find(node(8, 5), 20).kernel);
+    assert_null(node_table_find(node(6, 5), 20).kernel);
+}
+
 static void a_full_table_keeps_what_it_has_and_takes_more_once_graphs_are_destroyed(void **state)
 {
     (void)state;
@@ -73,6 +88,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_destroyed_graph_stays_until_it_is_old),
         cmocka_unit_test(updates_are_told_apart_where_correlations_wrap),
+        cmocka_unit_test(a_new_kernel_reaches_the_copy_wherever_that_lies),
         cmocka_unit_test(a_full_table_keeps_what_it_has_and_takes_more_once_graphs_are_destroyed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -96,6 +96,11 @@ static const struct {
     {"cuFlushGPUDirectRDMAWrites", FORM_PLAIN, CALL_OTHER},
     {"cuStreamBeginCapture*", FORM_CAPTURE_BEGIN, CALL_LOAD},
     {"cuStreamEndCapture", FORM_CAPTURE_END, CALL_LOAD},
+    {"cuGraphAddNode", FORM_KERNEL_NODE, CALL_LOAD},
+    {"cuGraphAddKernelNode", FORM_KERNEL_NODE, CALL_LOAD},
+    {"cuGraphNodeSetParams", FORM_KERNEL_NODE, CALL_LOAD},
+    {"cuGraphExecNodeSetParams", FORM_KERNEL_NODE, CALL_LOAD},
+    {"cuGraph*KernelNodeSetParams", FORM_KERNEL_NODE, CALL_LOAD},
     {"cuProfilerStart", FORM_PROFILER_START, CALL_LOAD},
     {"cuProfilerStop", FORM_PROFILER_STOP, CALL_LOAD},
 };

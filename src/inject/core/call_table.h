@@ -12,6 +12,7 @@ enum call_form {
     FORM_CAPTURE_END,
     FORM_PROFILER_START,
     FORM_PROFILER_STOP,
+    FORM_KERNEL_NODE, /* it may give a graph's node its kernel */
     /* Recorded. */
     FORM_PLAIN,
     FORM_IMPORT,      /* of memory, which may be on a GPU that the process cannot see */
@@ -49,6 +50,14 @@ static inline bool call_is_recorded(struct call_traits call)
 static inline bool call_is_launch(struct call_traits call)
 {
     return call.form >= FORM_LAUNCH;
+}
+
+/* A capture ends even if it has gone wrong. */
+static inline bool call_ends_capture(struct call_traits call, CUresult result)
+{
+    return call.form == FORM_CAPTURE_END &&
+           (result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+            result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED);
 }
 
 /* It must not overlap a counted launch. */

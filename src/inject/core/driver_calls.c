@@ -2,6 +2,8 @@
 
 struct driver_calls driver_calls;
 
+static atomic_bool is_recording;
+
 static int enable_calls(bool recorded, bool on, struct error *error)
 {
     bool any_refused = false;
@@ -52,7 +54,35 @@ int driver_calls_start(struct error *error)
     return enable_calls(false, true, error);
 }
 
+static bool wants_launches(void)
+{
+    return is_recording || driver_calls.counting || driver_calls.captures > 0;
+}
+
+/* Another thread may change what is wanted meanwhile, and the last to finish puts it right. */
+static void settle_launches(void)
+{
+    bool on;
+    do {
+        on = wants_launches();
+        for (CUpti_CallbackId id = 1; id < CALLBACK_IDS_MAX; id++)
+            if (call_is_launch(driver_calls.traits[id]))
+                subscription_enable(SUBSCRIBER_LIBRARY, on, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    } while (on != wants_launches());
+}
+
 int driver_calls_enable(bool on, struct error *error)
 {
-    return enable_calls(true, on, error);
+    is_recording = on;
+    int result = enable_calls(true, on, error);
+    if (!on && driver_calls.captures > 0)
+        settle_launches();
+    return result;
+}
+
+void driver_calls_count_capture(bool begins)
+{
+    driver_calls.captures += begins ? 1 : -1;
+    if (!is_recording && !driver_calls.counting)
+        settle_launches();
 }

@@ -32,9 +32,11 @@ extern struct driver_calls {
     struct call_traits traits[CALLBACK_IDS_MAX];
 } driver_calls;
 
-/* Turns on the callbacks that stay on: contexts, modules, captures and cudaProfilerStart. */
+/* Turns on the callbacks that stay on: contexts, modules, graphs and cudaProfilerStart. */
 int driver_calls_start(struct error *error);
 /* Turns the rest on or off. */
 int driver_calls_enable(bool on, struct error *error);
+/* Launches are followed during a capture even while the rest is off, as they name its kernels. */
+void driver_calls_count_capture(bool begins);
 
 #endif

@@ -98,6 +98,12 @@ struct kernel_name *kernel_names_launch(const char *symbol, uint32_t correlation
     return kernel;
 }
 
+const struct kernel_name *kernel_names_node(const char *symbol)
+{
+    const struct kernel_name *kernel = identify(symbol);
+    return kernel->may_be_stale ? kernel : NULL;
+}
+
 const struct kernel_name *kernel_names_find_stale(uint32_t correlation)
 {
     kernel_slot *slots = launches;
@@ -114,7 +120,7 @@ static bool has_held(const char *address, const char *text)
     return found;
 }
 
-/* Any other name is right: a node may have been given a new kernel, or CUPTI has added its own. */
+/* Any other name is right: it is that of a kernel which CUPTI or the driver has added. */
 const char *kernel_name_correct(const struct kernel_name *kernel, const char *recorded)
 {
     return kernel && recorded && has_held(kernel->address, recorded) ? kernel->text : recorded;

@@ -1,6 +1,6 @@
 /* The names of the kernels that are launched. CUPTI remembers a name by the address of the driver's
  * text. When code is unloaded and another kernel's name takes that address, CUPTI's records go on
- * giving the old name. Only the launch's callback has the new one. */
+ * giving the old name. The launch's callback and the driver have the new one. */
 #ifndef CUROOF_INJECT_CORE_KERNEL_NAMES_H
 #define CUROOF_INJECT_CORE_KERNEL_NAMES_H
 
@@ -22,6 +22,8 @@ struct kernel_name {
 void kernel_names_doubt(void);
 /* Call it as each launch begins. Kernels that have no name, or find no room, share an empty one. */
 struct kernel_name *kernel_names_launch(const char *symbol, uint32_t correlation);
+/* For a kernel that a graph's node is given. Returns it if its name may be stale; else NULL. */
+const struct kernel_name *kernel_names_node(const char *symbol);
 /* The kernel of a recent launch, if its name may be stale; else NULL. */
 const struct kernel_name *kernel_names_find_stale(uint32_t correlation);
 /* The true name of a kernel whose record gives `recorded`. Either argument may be NULL. */

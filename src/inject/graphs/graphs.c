@@ -9,6 +9,7 @@
 #include "inject/core/stack.h"
 #include "inject/core/watch.h"
 #include "inject/graphs/children.h"
+#include "inject/graphs/kernel_nodes.h"
 #include "inject/graphs/node_table.h"
 
 /* Older headers lack this event, and an older CUPTI refuses it. */
@@ -84,13 +85,6 @@ void graphs_enter_call(struct driver_call *call, const CUpti_CallbackData *data)
     own.kernel = call->kernel && call->kernel->may_be_stale ? call->kernel : NULL;
 }
 
-/* A capture ends even if it has gone wrong. */
-static bool ends_capture(CUresult result)
-{
-    return result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
-           result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
-}
-
 /* There is no hold for a capture that began before CUPTI did. */
 static void release_hold(void)
 {
@@ -99,21 +93,6 @@ static void release_hold(void)
         ;
     if (held > 0)
         watch_hold(false);
-}
-
-void graphs_leave_call(struct driver_call *call, const CUpti_CallbackData *data)
-{
-    own.is_instantiating = own.is_issuing = false;
-    own.kernel = NULL;
-    if (call->traits.form == FORM_INSTANTIATE) {
-        children_forget();
-    } else if (call->traits.form == FORM_CAPTURE_BEGIN && call->succeeded) {
-        watch_hold(true);
-        holds++;
-    } else if (call->traits.form == FORM_CAPTURE_END &&
-               ends_capture(*(const CUresult *)data->functionReturnValue)) {
-        release_hold();
-    }
 }
 
 static void check_room(bool stored)
@@ -128,6 +107,39 @@ static void check_room(bool stored)
 static bool read_id(CUgraphNode node, uint64_t *id)
 {
     return node && cupti.cuptiGetGraphNodeId(node, id) == CUPTI_SUCCESS;
+}
+
+static void set_kernel(const CUpti_CallbackData *data)
+{
+    struct kernel_node given;
+    if (!kernel_node_read(data, &given))
+        return;
+    const struct kernel_name *kernel = kernel_names_node(given.symbol);
+    uint64_t node;
+    uint32_t graph;
+    if (!read_id(given.node, &node))
+        return;
+    if (!given.executable)
+        check_room(node_table_set_kernel(node, kernel));
+    else if (cupti.cuptiGetGraphExecId &&
+             cupti.cuptiGetGraphExecId(given.executable, &graph) == CUPTI_SUCCESS)
+        check_room(node_table_update_kernel(graph, node, kernel, last_replay + 1));
+}
+
+void graphs_leave_call(struct driver_call *call, const CUpti_CallbackData *data)
+{
+    own.is_instantiating = own.is_issuing = false;
+    own.kernel = NULL;
+    if (call->traits.form == FORM_INSTANTIATE) {
+        children_forget();
+    } else if (call->traits.form == FORM_CAPTURE_BEGIN && call->succeeded) {
+        watch_hold(true);
+        holds++;
+    } else if (call_ends_capture(call->traits, *(const CUresult *)data->functionReturnValue)) {
+        release_hold();
+    } else if (call->traits.form == FORM_KERNEL_NODE && call->succeeded) {
+        set_kernel(data);
+    }
 }
 
 /* CUPTI does not give a node's type. But what a capture adds outside a launch, a copy or a memset

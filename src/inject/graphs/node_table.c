@@ -134,7 +134,8 @@ static bool is_unchanged(uint64_t node, struct node_origin origin)
 {
     struct node_origin present = present_origin(node);
     return present.caller.context == origin.caller.context &&
-           present.caller.begins == origin.caller.begins && present.kernel == origin.kernel;
+           present.caller.begins == origin.caller.begins && present.kernel == origin.kernel &&
+           present.original == origin.original;
 }
 
 static bool set(uint64_t node, struct node_origin origin)
@@ -188,22 +189,69 @@ bool node_table_set(uint64_t node, struct node_origin origin)
     return stored;
 }
 
+bool node_table_set_kernel(uint64_t node, const struct kernel_name *kernel)
+{
+    lock_to_add();
+    struct node_origin origin = present_origin(node);
+    origin.kernel = kernel;
+    bool stored = set(node, origin);
+    pthread_mutex_unlock(&lock);
+    return stored;
+}
+
 bool node_table_copy(uint64_t node, uint64_t original)
 {
     lock_to_add();
-    bool stored = set(node, present_origin(original));
+    struct node_origin origin = present_origin(original);
+    origin.original = original;
+    bool stored = set(node, origin);
     pthread_mutex_unlock(&lock);
     return stored;
+}
+
+static bool update(uint64_t node, struct node_origin origin, uint32_t correlation)
+{
+    struct graph *graph = is_unchanged(node, origin) ? NULL : find_or_add_graph(node >> 32);
+    if (graph && !(graph->was_updated && graph->since == correlation))
+        keep_version(graph, correlation);
+    return set(node, origin);
 }
 
 bool node_table_update(uint64_t node, uint64_t original, uint32_t correlation)
 {
     lock_to_add();
     struct node_origin origin = present_origin(original);
-    struct graph *graph = is_unchanged(node, origin) ? NULL : find_or_add_graph(node >> 32);
-    if (graph && !(graph->was_updated && graph->since == correlation))
-        keep_version(graph, correlation);
-    bool stored = set(node, origin);
+    /* The program goes on calling the node by the one that it was first copied from. */
+    origin.original = present_origin(node).original;
+    bool stored = update(node, origin, correlation);
+    pthread_mutex_unlock(&lock);
+    return stored;
+}
+
+/* The search starts at the original's place, which a copy is likely to have too. */
+static bool find_copy(const struct graph *graph, uint64_t original, uint64_t *copy)
+{
+    for (size_t i = 0; graph && i < graph->capacity; i++) {
+        size_t index = ((uint32_t)original + i) % graph->capacity;
+        if (graph->origins[index].original == original) {
+            *copy = (uint64_t)graph->id << 32 | index;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool node_table_update_kernel(uint32_t id, uint64_t original, const struct kernel_name *kernel,
+                              uint32_t correlation)
+{
+    lock_to_add();
+    bool stored = true;
+    uint64_t node;
+    if (find_copy(find_graph(id), original, &node)) {
+        struct node_origin origin = present_origin(node);
+        origin.kernel = kernel;
+        stored = update(node, origin, correlation);
+    }
     pthread_mutex_unlock(&lock);
     return stored;
 }
