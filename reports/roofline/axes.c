@@ -6,6 +6,7 @@ enum {
     TITLE_PIXELS = 64,
     AXIS_PIXELS = 50, /* tick labels and the axis's name */
     STRIP_PIXELS = 64,
+    STRIP_GAP_PIXELS = 6, /* for the label of its roof */
     LIST_PIXELS = 370,
     LIST_GAP_PIXELS = 28,
     RIGHT_PIXELS = 14,
@@ -52,7 +53,7 @@ static void set_boxes(struct canvas *canvas, double legend_pixels)
         if (mark_is_in_strip(mark)) {
             canvas->strip.box = box;
             canvas->strip.box.top = box.bottom - STRIP_PIXELS;
-            canvas->main.box.bottom = canvas->strip.box.top - AXIS_PIXELS;
+            canvas->main.box.bottom = canvas->strip.box.top - STRIP_GAP_PIXELS - AXIS_PIXELS;
         }
     }
 }

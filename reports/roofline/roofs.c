@@ -60,15 +60,11 @@ static void draw_roof(struct canvas *canvas, struct panel *panel, enum resource 
     free(style);
 }
 
+/* Above the strip, as its marks crowd at the roof. */
 static void label_strip_roof(struct canvas *canvas, struct spot top)
 {
-    static const char text[] = "roof";
-    struct box box = {top.x - text_pixels(text, FONT_PIXELS) - 3, top.y, top.x - 3,
-                      top.y + LINE_PIXELS};
-    char *style = xasprintf("right textcolor rgb %s", tone_colour(TONE_MEMORY));
-    panel_add_label(&canvas->strip, (struct spot){box.right, (box.top + box.bottom) / 2}, text,
-                    style);
-    *ARRAY_PUSH(canvas->space.labels) = box;
+    char *style = xasprintf("center textcolor rgb %s", tone_colour(TONE_MEMORY));
+    panel_add_label(&canvas->page, (struct spot){top.x, top.y - LINE_PIXELS / 2.0}, "roof", style);
     free(style);
 }
 

@@ -66,6 +66,11 @@ test_expect_success GNUPLOT,PYTHON 'its area tells its time, and its colour what
         (map(.colour) | unique | length) == 3"
 '
 
+test_expect_success GNUPLOT,PYTHON 'points that crowd at the roof in the strip leave its label free' '
+    curoof report "$DATA/v1/known/sweep.curoof" -o sweep.svg &&
+    plot_shows sweep.svg ".covered == [] and any(.rows[]; . == \"roof\")"
+'
+
 # roofs_are SVG BANDWIDTH RATES: one slope, which each level roof starts from, up to the highest.
 roofs_are() {
     plot_shows "$1" ".roofs | sort_by(.[3], .[1]) | length == 4 and

@@ -3,6 +3,7 @@
 points   by the label next to each marker: x, y, size and colour
 roofs    each line within the roofline's axes, as [x1, y1, x2, y2]
 strip    the points of kernels with no FLOPs, which have only an x
+covered  the texts whose anchor lies on a marker
 rows     the texts, joined by " | " where they share a line
 """
 
@@ -72,12 +73,13 @@ texts = [
     for group in root.iterfind(".//{*}g[@transform]")
     if text_of(group)
 ]
-shown = {"points": {}, "strip": {}, "roofs": []}
+shown = {"points": {}, "strip": {}, "roofs": [], "covered": []}
 
 for marker in root.iterfind(".//{*}use[@color][@transform]"):
     x, y, size = numbers(marker.get("transform"))
     nearest = min(texts, key=lambda text: math.dist(text[:2], (x, y)))
     label = nearest[2] if math.dist(nearest[:2], (x, y)) < LABEL_REACH else "unlabelled"
+    shown["covered"] += [text[2] for text in texts if math.dist(text[:2], (x, y)) < size]
     look = {"size": size, "colour": marker.get("color")}
     if is_beside(x_axis, y):
         shown["points"][label] = {"x": x_of(x), "y": y_of(y), **look}
