@@ -120,7 +120,7 @@ test_expect_success 'the calls were found in their header' '
 for call in $calls; do
     case $call in
     *RangeProfiler*) mode=--counters ;;
-    *PCSampling* | *Cubin*) mode=--lines ;;
+    *PCSampling* | *Cubin* | *CounterAvailability) mode=--lines ;;
     *Unified*) mode=--unified-memory ;;
     *) mode=--graphs=nodes ;;
     esac
