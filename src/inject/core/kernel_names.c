@@ -14,10 +14,11 @@ enum {
 };
 
 typedef _Atomic(struct kernel_name *) kernel_slot;
+typedef _Atomic(const struct kernel_name *) launch_slot;
 
 static atomic_uint changes;
 static kernel_slot recent[RECENT_SLOTS]; /* by address */
-static _Atomic(kernel_slot *) launches;  /* by correlation, once a name may be stale */
+static _Atomic(launch_slot *) launches;  /* by correlation, once a name may be stale */
 static struct kernel_name nameless = {.text = ""};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -51,7 +52,7 @@ static void compare_with_first(struct kernel_name *kernel)
     } else if (first) {
         kernel->may_be_stale = (*first)->may_be_stale = true;
         if (!launches)
-            launches = calloc(LAUNCH_SLOTS, sizeof(kernel_slot));
+            launches = calloc(LAUNCH_SLOTS, sizeof(launch_slot));
     }
 }
 
@@ -91,22 +92,21 @@ static struct kernel_name *identify(const char *symbol)
 struct kernel_name *kernel_names_launch(const char *symbol, uint32_t correlation)
 {
     struct kernel_name *kernel = symbol ? identify(symbol) : &nameless;
-    kernel_slot *slots = launches;
+    launch_slot *slots = launches;
     if (slots)
-        atomic_store_explicit(&slots[correlation % LAUNCH_SLOTS],
-                              kernel->may_be_stale ? kernel : NULL, memory_order_release);
+        atomic_store_explicit(&slots[correlation % LAUNCH_SLOTS], kernel_name_if_stale(kernel),
+                              memory_order_release);
     return kernel;
 }
 
 const struct kernel_name *kernel_names_node(const char *symbol)
 {
-    const struct kernel_name *kernel = identify(symbol);
-    return kernel->may_be_stale ? kernel : NULL;
+    return kernel_name_if_stale(identify(symbol));
 }
 
 const struct kernel_name *kernel_names_find_stale(uint32_t correlation)
 {
-    kernel_slot *slots = launches;
+    launch_slot *slots = launches;
     return slots ? slots[correlation % LAUNCH_SLOTS] : NULL;
 }
 

@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* There is one for each address and text. It is never freed. */
@@ -17,6 +18,12 @@ struct kernel_name {
     atomic_bool may_be_stale; /* the address has held another text too */
     atomic_bool was_launched;
 };
+
+/* The kernel, if its name may be stale; else NULL. It may be NULL itself. */
+static inline const struct kernel_name *kernel_name_if_stale(const struct kernel_name *kernel)
+{
+    return kernel && kernel->may_be_stale ? kernel : NULL;
+}
 
 /* Call it whenever code is loaded or unloaded. */
 void kernel_names_doubt(void);

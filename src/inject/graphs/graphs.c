@@ -82,7 +82,7 @@ void graphs_enter_call(struct driver_call *call, const CUpti_CallbackData *data)
     if (own.is_instantiating)
         children_forget();
     own.is_issuing = call->traits.kind <= CALL_MEMSET;
-    own.kernel = call->kernel && call->kernel->may_be_stale ? call->kernel : NULL;
+    own.kernel = kernel_name_if_stale(call->kernel);
 }
 
 /* There is no hold for a capture that began before CUPTI did. */
@@ -111,8 +111,8 @@ static bool read_id(CUgraphNode node, uint64_t *id)
 
 static void set_kernel(const CUpti_CallbackData *data)
 {
-    struct kernel_node given;
-    if (!kernel_node_read(data, &given))
+    struct kernel_node given = kernel_node_read(data);
+    if (!given.symbol)
         return;
     const struct kernel_name *kernel = kernel_names_node(given.symbol);
     uint64_t node;

@@ -33,7 +33,7 @@ static bool is_call(const CUpti_CallbackData *data, const char *name)
     return strcmp(data->functionName, name) == 0;
 }
 
-static struct kernel_node read_call(const CUpti_CallbackData *data)
+struct kernel_node kernel_node_read(const CUpti_CallbackData *data)
 {
     if (is_call(data, "cuGraphExecKernelNodeSetParams_v2") ||
         is_call(data, "cuGraphExecKernelNodeSetParams")) {
@@ -66,10 +66,4 @@ static struct kernel_node read_call(const CUpti_CallbackData *data)
         return (struct kernel_node){*add->phGraphNode, NULL, symbol_of_any(add->nodeParams)};
     }
     return (struct kernel_node){0};
-}
-
-bool kernel_node_read(const CUpti_CallbackData *data, struct kernel_node *found)
-{
-    *found = read_call(data);
-    return found->symbol != NULL;
 }

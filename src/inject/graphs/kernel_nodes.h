@@ -11,7 +11,7 @@ struct kernel_node {
     const char *symbol;     /* the driver's */
 };
 
-/* For a call that has succeeded. Returns false for another type of node, or an unknown name. */
-bool kernel_node_read(const CUpti_CallbackData *data, struct kernel_node *found);
+/* For a call that has succeeded. There is no symbol for another type of node or an unknown name. */
+struct kernel_node kernel_node_read(const CUpti_CallbackData *data);
 
 #endif
