@@ -1,9 +1,11 @@
 // Usage: stalls STALL...: steps with those stalls of 20 ms. Prints how long each took in all, and
 // fails if a system call was cut short.
+#include <alloca.h>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <poll.h>
 #include <string>
@@ -39,6 +41,21 @@ APART static void compute()
 }
 // clang-format on
 
+static void churn_stack(size_t frame_bytes);
+
+// cuBLASLt's frames are this large while it chooses a kernel.
+APART static void large_frame()
+{
+    churn_stack(56 << 10); /* large_frame */
+    after = 3;
+}
+
+APART static void huge_frame()
+{
+    churn_stack(1 << 20);
+    after = 4;
+}
+
 // Goes in and out of the kernel, in calls that no signal's handler would restart.
 APART static void flicker()
 {
@@ -66,8 +83,14 @@ APART static void default_signal()
 int main(int argc, char **argv)
 {
     const std::map<std::string, void (*)()> stalls = {
-        {"doze", doze},       {"block", block},           {"compute", compute},
-        {"flicker", flicker}, {"own_signal", own_signal}, {"default_signal", default_signal},
+        {"doze", doze},
+        {"block", block},
+        {"compute", compute},
+        {"flicker", flicker},
+        {"own_signal", own_signal},
+        {"default_signal", default_signal},
+        {"large_frame", large_frame},
+        {"huge_frame", huge_frame},
     };
     std::map<std::string, long long> totals_ns;
     for (int step = 0; step < 12; step++) {
@@ -86,4 +109,30 @@ int main(int argc, char **argv)
         separator = ", ";
     }
     std::puts("}");
+}
+
+// The rest counts as a library's code.
+#line 1 "/usr/include/churn.h"
+
+static void *(*volatile const fill)(void *, int, size_t) = std::memset;
+
+APART static void fill_frame(size_t bytes)
+{
+    fill(alloca(bytes), 0x55, bytes);
+    after = 5;
+}
+
+APART static void fill_frame_below(size_t offset, size_t bytes)
+{
+    fill(alloca(offset), 0x55, offset);
+    fill_frame(bytes);
+    after = 6;
+}
+
+// Each call overwrites the place where the one before had its return address.
+APART static void churn_stack(size_t frame_bytes)
+{
+    size_t turn = 0;
+    for (auto end = Clock::now() + STALL; Clock::now() < end;)
+        fill_frame_below(64 * (1 + turn++ % 64), frame_bytes);
 }

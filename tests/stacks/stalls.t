@@ -77,6 +77,16 @@ running() {
     stalls stalls.cc ./app doze compute && is_given compute host_code 0.3
 }
 
+running_in_a_large_frame() {
+    stalls stalls.cc ./app doze large_frame && is_given large_frame host_code 0.3
+}
+
+running_in_a_huge_frame() {
+    stalls stalls.cc ./app doze huge_frame &&
+        print_stacks --samples r.curoof | cut -d " " -f 4- >samples &&
+        grep -q "^$PWD/app+" samples
+}
+
 for flags in -O0 -O2; do
     test_expect_success NATIVE "C++ with $flags: sleep, and a blocked call" '
         c++ -g $flags "$HERE/stalls.cc" -o app -pthread -L"$BUILD_DIR/tests/stacks" -lcudart \
@@ -86,6 +96,15 @@ for flags in -O0 -O2; do
 
     test_expect_success NATIVE,TIMERS "C++ with $flags: host code" '
         retry running
+    '
+
+    test_expect_success NATIVE,TIMERS "C++ with $flags: a library's large frames hide no line" '
+        retry running_in_a_large_frame
+    '
+
+    test_expect_success NATIVE,TIMERS "C++ with $flags: a sample ends where its copy of the stack does" '
+        retry running_in_a_huge_frame &&
+        ! grep "^+0" samples
     '
 done
 

@@ -275,6 +275,15 @@ static void frameworks_are_told_from_the_users_code(void **state)
     }
 }
 
+static void generated_code_is_not_a_line(void **state)
+{
+    (void)state;
+    struct context_node frame = {"", "", "", "", .kind = CONTEXT_NATIVE};
+    assert_true(frame_is_in_framework(&frame));
+    frame.binary = "/home/me/stripped";
+    assert_false(frame_is_in_framework(&frame));
+}
+
 static void assert_described(const char *first, const char *second, const char *expected)
 {
     char *text = shapes_describe((const char *[]){first, second}, second ? 2 : 1);
@@ -310,6 +319,7 @@ int main(void)
         ANALYSIS_TEST(nonsense_in_the_tree_costs_only_its_own_nodes),
         ANALYSIS_TEST(the_filter_narrows_the_tables),
         cmocka_unit_test(frameworks_are_told_from_the_users_code),
+        cmocka_unit_test(generated_code_is_not_a_line),
         cmocka_unit_test(shapes_are_described),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -136,6 +136,9 @@ bool frame_is_in_framework(const struct context_node *frame)
         return package ? MATCHES(package, framework_packages)
                        : MATCHES(frame->file, framework_files);
     }
+    /* Code that was generated at run time has nothing to be named by. */
+    if (!*frame->binary && !*frame->file && !*frame->name)
+        return true;
     const char *binary = after_last(frame->binary, "/");
     if (is_launch_stub(frame) || MATCHES(binary ? binary : frame->binary, system_binaries))
         return true;

@@ -15,8 +15,8 @@
 #include "inject/stacks/sampling/threads.h"
 
 enum {
-    /* Frames that are further out than this change slowly enough to be read afterwards. */
-    COPIED_PAGES = 4,
+    /* cuBLASLt alone uses over 50 kB of stack. */
+    COPIED_PAGES = 32,
     PAGE_BYTES = 4096,
     /* The clock of a thread's CPU time, as pthread_getcpuclockid makes it. */
     CLOCK_ID_SHIFT = 3,
@@ -38,20 +38,24 @@ static struct catcher {
     int timer;
     uint32_t activity;
     struct thread_snapshot snapshot;
+    struct iovec pages[COPIED_PAGES]; /* not on the handler's stack, which may be small */
     unsigned char stack[COPIED_PAGES * PAGE_BYTES];
 } catchers[SAMPLED_THREADS_MAX];
 
-/* Page by page, as the stack may end sooner. */
-static size_t copy_stack(uintptr_t from, unsigned char *to)
+/* Page by page, as the stack may end sooner. Except in the main thread, glibc keeps the thread's
+ * descriptor at the end of its stack, and other memory may follow that. */
+static size_t copy_stack(struct catcher *catcher, uintptr_t from)
 {
-    struct iovec pages[COPIED_PAGES];
+    uintptr_t descriptor = (uintptr_t)pthread_self();
+    uintptr_t end = descriptor > from ? descriptor : UINTPTR_MAX;
     uintptr_t at = from;
-    for (size_t i = 0; i < COPIED_PAGES; i++) {
-        pages[i] = (struct iovec){(void *)at, PAGE_BYTES - at % PAGE_BYTES};
-        at += pages[i].iov_len;
+    size_t count = 0;
+    for (; count < COPIED_PAGES && at < end; count++) {
+        catcher->pages[count] = (struct iovec){(void *)at, PAGE_BYTES - at % PAGE_BYTES};
+        at += catcher->pages[count].iov_len;
     }
-    ssize_t size =
-        process_vm_readv(getpid(), &(struct iovec){to, at - from}, 1, pages, COPIED_PAGES, 0);
+    struct iovec copy = {catcher->stack, at - from};
+    ssize_t size = process_vm_readv(getpid(), &copy, 1, catcher->pages, count, 0);
     return size > 0 ? (size_t)size : 0;
 }
 
@@ -68,7 +72,7 @@ static void take_snapshot(struct catcher *catcher, const ucontext_t *context)
     (void)context;
 #endif
     snapshot->stack = catcher->stack;
-    snapshot->stack_bytes = copy_stack(snapshot->stack_pointer, catcher->stack);
+    snapshot->stack_bytes = copy_stack(catcher, snapshot->stack_pointer);
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)

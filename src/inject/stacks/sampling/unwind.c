@@ -148,6 +148,13 @@ bool unwind_start(void)
     return space && libunwind.unw_set_caching_policy(space, UNW_CACHE_GLOBAL) == 0;
 }
 
+/* A frame's address is stored just below its stack pointer. A thread that runs may have overwritten
+ * whatever was not copied. */
+static bool is_past_copy(const struct thread_snapshot *snapshot, uintptr_t stack_pointer)
+{
+    return snapshot->stack && stack_pointer - snapshot->stack_pointer > snapshot->stack_bytes;
+}
+
 static void unwind(struct attempt *attempt, uintptr_t *addresses)
 {
     unw_cursor_t cursor;
@@ -159,6 +166,8 @@ static void unwind(struct attempt *attempt, uintptr_t *addresses)
         unw_word_t stack_pointer = 0;
         libunwind.unw_get_reg(&cursor, UNW_REG_IP, &address);
         libunwind.unw_get_reg(&cursor, UNW_REG_SP, &stack_pointer);
+        if (is_past_copy(&attempt->snapshot, stack_pointer))
+            break;
         addresses[attempt->count] = address - (attempt->count > 0);
         attempt->count++;
         attempt->stack_pointer = stack_pointer;

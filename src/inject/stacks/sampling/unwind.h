@@ -10,7 +10,7 @@ struct thread_snapshot {
     uintptr_t stack_pointer;
     uintptr_t frame_pointer;
     bool has_frame_pointer;
-    /* A copy of the top of the stack, if any. The rest is read as it is now. */
+    /* A copy of the top of the stack, or NULL if the thread is blocked and can be read in place. */
     const unsigned char *stack;
     size_t stack_bytes;
 };
