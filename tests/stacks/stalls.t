@@ -5,6 +5,7 @@ test_description='planted stalls get their cause, function and line'
 
 PYTHONS=${PYTHONS:-$SOURCE_DIR/build/pythons}
 HERE=$(cd "$SOURCE_DIR/tests/stacks" && pwd)
+RUNNING=1 # a state, as print_stacks gives it
 PATH=$BUILD_DIR/tests/stacks:$PATH
 LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$BUILD_DIR/tests/stacks
 export PYTHONDONTWRITEBYTECODE=1 ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0"
@@ -83,8 +84,8 @@ running_in_a_large_frame() {
 
 running_in_a_huge_frame() {
     stalls stalls.cc ./app doze huge_frame &&
-        print_stacks --samples r.curoof | cut -d " " -f 4- >samples &&
-        grep -q "^$PWD/app+" samples
+        print_stacks --samples r.curoof | cut -d " " -f 3- >samples &&
+        grep -q "^$RUNNING $PWD/app+" samples
 }
 
 for flags in -O0 -O2; do
@@ -104,7 +105,7 @@ for flags in -O0 -O2; do
 
     test_expect_success NATIVE,TIMERS "C++ with $flags: a sample ends where its copy of the stack does" '
         retry running_in_a_huge_frame &&
-        ! grep "^+0" samples
+        ! grep "^$RUNNING +0" samples
     '
 done
 
