@@ -155,6 +155,34 @@ static void predication_is_not_divergence(void **state)
     assert_null(scene_caveat(*state, "unchecked", "divergent"));
 }
 
+/* Each scheduler issues 950,000 integer products, which fill their pipe for 95% of the time. */
+static void a_pipe_that_divergence_fills_is_no_roof(void **state)
+{
+    count(*state, "branchy",
+          (double[COUNTER_COUNT]){[COUNTER_INSTRUCTIONS] = 3.8e8,
+                                  [COUNTER_FMA_HEAVY_CYCLES] = 1.9e6,
+                                  [COUNTER_ACTIVE_THREADS] = 4});
+    scene_play(*state);
+    const struct scene *scene = *state;
+    assert_null(scene_finding(scene, "at-roof"));
+    assert_near(scene_finding(scene, "divergent")->saving_ns,
+                0.95 * 7 / 8 * scene->profile.kernel_ns, TOLERANCE);
+}
+
+/* The same kernel with DRAM half busy, which full warps would not change. */
+static void memory_bounds_the_saving_from_full_warps(void **state)
+{
+    count(*state, "branchy",
+          (double[COUNTER_COUNT]){[COUNTER_INSTRUCTIONS] = 3.8e8,
+                                  [COUNTER_FMA_HEAVY_CYCLES] = 1.9e6,
+                                  [COUNTER_DRAM_READ_BYTES] = 1.5e9,
+                                  [COUNTER_ACTIVE_THREADS] = 4});
+    scene_play(*state);
+    const struct scene *scene = *state;
+    assert_near(scene_finding(scene, "divergent")->saving_ns, 0.5 * scene->profile.kernel_ns,
+                TOLERANCE);
+}
+
 static void a_little_waste_keeps_a_kernel_from_its_roof(void **state)
 {
     count(*state, "spills",
@@ -349,6 +377,8 @@ int main(void)
         SCENE_TEST(nor_are_bytes_far_above_the_declared),
         SCENE_TEST(three_faults_cannot_save_more_than_the_kernel_takes),
         SCENE_TEST(predication_is_not_divergence),
+        SCENE_TEST(a_pipe_that_divergence_fills_is_no_roof),
+        SCENE_TEST(memory_bounds_the_saving_from_full_warps),
         SCENE_TEST(a_little_waste_keeps_a_kernel_from_its_roof),
         cmocka_unit_test(local_memory_keeps_a_kernel_from_its_roof),
         cmocka_unit_test(spills_are_estimated_from_the_shape),

@@ -33,6 +33,12 @@ double utilization_roofs(const struct site *site)
     return fmax(utilization_memory(site), utilization_arithmetic(site));
 }
 
+double utilization_in_full_warps(const struct site *site)
+{
+    return fmax(utilization_memory(site),
+                highest(site, RESOURCE_FIRST_FLOPS, RESOURCE_TENSOR_PIPE));
+}
+
 /* Over one launch, summed over the SMs that it reaches. */
 static double sm_cycles(const struct time_budget *budget, const struct site *site)
 {

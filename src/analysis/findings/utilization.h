@@ -9,6 +9,9 @@
 double utilization_memory(const struct site *site);
 double utilization_arithmetic(const struct site *site);
 double utilization_roofs(const struct site *site);
+/* Of the roofs that full warps would use as much. The FMA and FP64 pipes are left out, because an
+ * instruction holds them equally long however few threads run it. */
+double utilization_in_full_warps(const struct site *site);
 /* From counters; NaN without them. */
 double utilization_issue(const struct time_budget *budget, const struct site *site);
 double utilization_wavefronts(const struct time_budget *budget, const struct site *site,

@@ -17,7 +17,7 @@ static double check(struct time_budget *budget, const struct site *site)
     if (threads <= 0 || threads >= DIVERGENT_THREADS)
         return 0;
     double issuing = fmin(CYCLES_PER_INSTRUCTION * utilization_issue(budget, site), 1);
-    double cost = fmin(issuing * (1 - threads / WARP_THREADS), 1 - utilization_roofs(site));
+    double cost = fmin(issuing * (1 - threads / WARP_THREADS), 1 - utilization_in_full_warps(site));
     site_note_waste(budget, site, cost);
     return cost;
 }
