@@ -42,7 +42,7 @@ const struct option_spec settings_options[] = {
     {"no-context", "do not record which line and operator launched each kernel", FIELD(no_context),
      .variable = "CUROOF_NO_CONTEXT"},
     {"interval",
-     "time between samples (default: 173us, 277us in PyTorch, or more if the CPU is slow)", "TIME",
+     "time between samples (default: 173us, 311us in PyTorch, or more if the CPU is slow)", "TIME",
      FIELD(interval_ns), .type = OPTION_TIME, .min = 20 * NS_PER_US, .max = NS_PER_S,
      .variable = "CUROOF_INTERVAL"},
     {"graphs", "trace each node of a graph (the default), or only whole replays, which costs less",

@@ -4,9 +4,9 @@
 #include "sampler/sampler_count.h"
 
 /* Not round: an interval that divides the program's period sees the same cuts in every
- * iteration, and the fit cannot tell its kernels apart. As short as DEFAULT_CPU allows on a
- * slow host, where a sample takes 130 us of CPU. */
-static const int64_t DEFAULT_INTERVAL_NS = 277300;
+ * iteration, and the fit cannot tell its kernels apart. It takes under half a core on a slow host,
+ * where a sample takes 140 us of CPU. */
+static const int64_t DEFAULT_INTERVAL_NS = 311300;
 static const int64_t COARSEST_NS = NS_PER_S;
 static const int64_t REVIEW_NS = 2 * NS_PER_S;
 /* Shorter than a new sampler's start-up, so that the others make room before it samples. */
@@ -17,9 +17,8 @@ static const int64_t BURST_NS = 200 * NS_PER_MS;
  * with a gap each time. So a coarser interval is held, and for twice as long the next time. */
 static const int64_t FIRST_HOLD_NS = 10 * NS_PER_S;
 static const int64_t LONGEST_HOLD_NS = 600 * NS_PER_S;
-/* Shares of one core. */
-static const double DEFAULT_CPU = 0.48;
-static const double CHOSEN_INTERVAL_CPU = 0.85;
+/* Shares of one core. A lone sampler gives up samples only when it is about to fall behind. */
+static const double OWN_CPU = 0.9;
 static const double HOST_CPU = 1.8;
 /* A new interval aims this far below the limit, and is kept until half of that is spare. */
 static const double HEADROOM = 0.8;
@@ -29,7 +28,6 @@ static const double BEARABLE_LOAD = 1.25;
 void pace_init(struct pace *pace, int64_t asked_ns)
 {
     *pace = (struct pace){.asked_ns = asked_ns ? asked_ns : DEFAULT_INTERVAL_NS,
-                          .is_default = !asked_ns,
                           .hold_ns = FIRST_HOLD_NS};
     pace->interval_ns = pace->asked_ns;
     sampler_count_join();
@@ -64,16 +62,16 @@ bool pace_review(struct pace *pace, int64_t decoded_ns, uint64_t lost)
     if (elapsed_ns <= 0)
         return false;
     double used_ns = (double)(clock_ns(CLOCK_PROCESS_CPUTIME_ID) - pace->cpu_ns);
-    double own = pace->is_default ? DEFAULT_CPU : CHOSEN_INTERVAL_CPU;
     double host = part_of_host(pace);
-    bool crowds_host = host < own && used_ns > host * (double)(elapsed_ns + BURST_NS);
+    bool is_shared = host < OWN_CPU;
+    bool crowds_host = is_shared && used_ns > host * (double)(elapsed_ns + BURST_NS);
     if (elapsed_ns < REVIEW_NS && !crowds_host)
         return false;
-    double load = used_ns / (double)elapsed_ns / (host < own ? host : own);
+    double load = used_ns / (double)elapsed_ns / (is_shared ? host : OWN_CPU);
     /* A stray sample is no sign of falling behind; a twentieth of them is. */
     bool is_losing = (int64_t)(lost - pace->lost) * pace->interval_ns > elapsed_ns / 20;
     bool has_spare = load < HEADROOM / 2 && steady_ns() >= pace->held_until_ns;
-    bool is_over = load > 1 && (pace->was_over || load > BEARABLE_LOAD || host < own);
+    bool is_over = load > 1 && (pace->was_over || load > BEARABLE_LOAD || is_shared);
     pace->was_over = load > 1 && !is_over;
     double factor = is_over || has_spare ? load / HEADROOM : 1;
     if (is_losing && factor < 2)

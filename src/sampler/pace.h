@@ -7,8 +7,7 @@
 
 struct pace {
     int64_t asked_ns;
-    bool was_over; /* its limit, in the last review */
-    bool is_default;
+    bool was_over;         /* its limit, in the last review */
     int64_t interval_ns;   /* what the CPU allows: asked_ns or more */
     int64_t held_until_ns; /* no finer interval is tried before this, on the steady clock */
     int64_t hold_ns;
@@ -20,7 +19,7 @@ struct pace {
     uint64_t lost;
 };
 
-/* `asked_ns` is 0 for the default. Someone who chooses an interval allows more CPU. */
+/* `asked_ns` is 0 for the default. */
 void pace_init(struct pace *pace, int64_t asked_ns);
 /* Sampling has started, or started again. The samples up to `decoded_ns`, on the steady clock, have
  * been paid for. `lost` is the series' total. */
