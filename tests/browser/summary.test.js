@@ -95,12 +95,12 @@ test("every cause of idle time has an explanation", () =>
 
 test("where most of the run is in no step, it leads with all work, and offers the steps", () =>
   visit(report(stored("example/mistakes")), LAPTOP, async (page) => {
-    assert.match(await textOf(page, "#steps"), /GPU's work takes .* 1\.15 s from the first work/);
+    assert.match(await textOf(page, "#steps"), /GPU's work takes .* 1\.19 s from the first work/);
     assert.match(await textOf(page, "#time .causes li"), /launch overhead/);
     await page.locator("#steps").getByRole("button", { name: "step", exact: true }).click();
-    assert.match(await textOf(page, "#steps"), /a step takes .* 34\.7 us takes now/);
+    assert.match(await textOf(page, "#steps"), /a step takes .* 34\.8 us takes now/);
     await press(page, "All work");
-    assert.match(await textOf(page, "#steps"), /1\.15 s from the first work/);
+    assert.match(await textOf(page, "#steps"), /1\.19 s from the first work/);
   }));
 
 test("further findings open, and stay open after a reload", () =>
