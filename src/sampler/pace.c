@@ -3,10 +3,6 @@
 #include "base/clock.h"
 #include "sampler/sampler_count.h"
 
-/* Not round: an interval that divides the program's period sees the same cuts in every
- * iteration, and the fit cannot tell its kernels apart. It takes under half a core on a slow host,
- * where a sample takes 140 us of CPU. */
-static const int64_t DEFAULT_INTERVAL_NS = 311300;
 static const int64_t COARSEST_NS = NS_PER_S;
 static const int64_t REVIEW_NS = 2 * NS_PER_S;
 /* Shorter than a new sampler's start-up, so that the others make room before it samples. */
@@ -27,9 +23,7 @@ static const double BEARABLE_LOAD = 1.25;
 
 void pace_init(struct pace *pace, int64_t asked_ns)
 {
-    *pace = (struct pace){.asked_ns = asked_ns ? asked_ns : DEFAULT_INTERVAL_NS,
-                          .hold_ns = FIRST_HOLD_NS};
-    pace->interval_ns = pace->asked_ns;
+    *pace = (struct pace){.asked_ns = asked_ns, .interval_ns = asked_ns, .hold_ns = FIRST_HOLD_NS};
     sampler_count_join();
 }
 

@@ -19,7 +19,6 @@ struct pace {
     uint64_t lost;
 };
 
-/* `asked_ns` is 0 for the default. */
 void pace_init(struct pace *pace, int64_t asked_ns);
 /* Sampling has started, or started again. The samples up to `decoded_ns`, on the steady clock, have
  * been paid for. `lost` is the series' total. */

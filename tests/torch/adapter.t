@@ -38,6 +38,14 @@ launched() {
     done
 }
 
+# interval_is NS WORD...: of the samples of `curoof run WORD...`.
+interval_is() {
+    wanted_ns=$1 && shift &&
+        curoof run -q --force --no-probe --no-report -o sampled.curoof "$@" >/dev/null &&
+        curoof report sampled.curoof -o sampled.json &&
+        json_is sampled.json ".devices[0].sampling.interval_ns == $wanted_ns"
+}
+
 for version in ${PYTORCH_VERSIONS:-2.8 2.14}; do
     python=$PYTORCHES/torch$version/bin/python
     HAS=PYTORCH_$(echo "$version" | tr . _)
@@ -52,6 +60,12 @@ for version in ${PYTORCH_VERSIONS:-2.8 2.14}; do
         head -n 3 out >actual &&
         test_cmp expected actual &&
         grep "^no child; 0 signals" actual
+    '
+
+    test_expect_success "$HAS" "$version: samples are further apart only where shapes give the work" '
+        interval_is 311300 "$python" "$SCENES" shapes &&
+        interval_is 173300 --no-context "$python" "$SCENES" shapes &&
+        interval_is 500000 --interval 500us "$python" "$SCENES" shapes
     '
 
     test_expect_success "$HAS" "$version: shapes, types and integers" '

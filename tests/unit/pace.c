@@ -11,7 +11,7 @@
 #include "sampler/sampler_count.h"
 
 enum {
-    PYTORCH_DEFAULT = 0,
+    PYTORCH_DEFAULT_NS = 311300,
     NATIVE_DEFAULT_NS = 173300,
     SLOW_HOST_SAMPLE_NS = 150000,
     REVIEWS = 10,
@@ -49,7 +49,7 @@ static void a_lone_sampler_that_keeps_up_leaves_no_gap(void **state)
     (void)state;
     struct pace pace;
     samplers = 1;
-    assert_int_equal(run(&pace, PYTORCH_DEFAULT, SLOW_HOST_SAMPLE_NS), 0);
+    assert_int_equal(run(&pace, PYTORCH_DEFAULT_NS, SLOW_HOST_SAMPLE_NS), 0);
     assert_int_equal(run(&pace, NATIVE_DEFAULT_NS, SLOW_HOST_SAMPLE_NS), 0);
 }
 
@@ -67,7 +67,7 @@ static void eight_share_two_cores(void **state)
     (void)state;
     struct pace pace;
     samplers = 8;
-    assert_int_equal(run(&pace, PYTORCH_DEFAULT, SLOW_HOST_SAMPLE_NS), 1);
+    assert_int_equal(run(&pace, PYTORCH_DEFAULT_NS, SLOW_HOST_SAMPLE_NS), 1);
     assert_true((int64_t)samplers * SLOW_HOST_SAMPLE_NS <= 2 * pace.interval_ns);
 }
 

@@ -10,12 +10,15 @@
 #include "job/cache.h"
 #include "sampler/client.h"
 
-/* As the sampler's own default, it is not round. */
+/* Not round: an interval that divides the program's period sees the same cuts in every iteration,
+ * and the fit cannot tell its kernels apart. The coarse one takes under half a core on a slow host,
+ * where a sample takes 140 us of CPU. */
 static const int64_t FINE_INTERVAL_NS = 173300;
+static const int64_t COARSE_INTERVAL_NS = 311300;
 
 static struct device {
     struct device_info info;
-    int64_t interval_ns; /* 0 for the sampler's default */
+    int64_t interval_ns;
     bool known;
     bool sampled;
 } devices[DEVICES_MAX];
@@ -27,8 +30,10 @@ static bool samples_wanted;
  * Any other depends on samples alone, and many of its kernels may run only once. */
 static int64_t choose_interval(const struct settings *settings)
 {
+    if (settings->interval_ns)
+        return settings->interval_ns;
     bool has_shapes = !settings->no_context && adapter_is_needed();
-    return settings->interval_ns || has_shapes ? settings->interval_ns : FINE_INTERVAL_NS;
+    return has_shapes ? COARSE_INTERVAL_NS : FINE_INTERVAL_NS;
 }
 
 static void ask_sampler(struct device *device, enum sampler_request request)
