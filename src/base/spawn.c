@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/descriptors.h"
 #include "base/signals.h"
 #include "base/text.h"
 
@@ -20,6 +21,7 @@ enum {
 struct request {
     char *const *argv;
     char **environment;
+    int output;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
 };
@@ -41,9 +43,14 @@ char **spawn_environment(void)
     return kept;
 }
 
+/* The clone closes its copies of the program's descriptors while the program waits. The helper
+ * would close them only once it is loaded. */
 static int spawn_and_end(void *argument)
 {
     const struct request *request = argument;
+    int last_kept = request->output > STDERR_FILENO ? request->output : STDERR_FILENO;
+    descriptors_close(STDERR_FILENO + 1, last_kept - 1);
+    descriptors_close(last_kept + 1, DESCRIPTORS_LAST);
     pid_t pid;
     return posix_spawn(&pid, request->argv[0], &request->files, &request->attributes, request->argv,
                        request->environment);
@@ -65,7 +72,7 @@ static int spawn_through_clone(struct request *request, char *stack)
 
 int spawn_unrelated(char *const *argv, int output)
 {
-    struct request request = {.argv = argv, .environment = spawn_environment()};
+    struct request request = {.argv = argv, .environment = spawn_environment(), .output = output};
     posix_spawn_file_actions_init(&request.files);
     posix_spawn_file_actions_adddup2(&request.files, output, STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&request.files, STDIN_FILENO, "/dev/null", O_RDWR, 0);

@@ -3,6 +3,8 @@ test_description='the program is never harmed, and no loss is silent'
 . "$(dirname "$0")/../lib.sh"
 . "$SOURCE_DIR/tests/fake/standin.sh"
 
+printf '5.9\n%s\n' "$(uname -r)" | sort -V -C && test_set_prereq CLOSE_RANGE
+
 test_expect_success "SIGKILL: the status is the program's, and what was flushed is kept" '
     test_expect_code 137 record standin-app gpu 0 launch k 500 sync sleep 1000 signal 9 &&
     calls_are k 500 && json_is r.json ".complete == false" && samplers_end
@@ -79,6 +81,17 @@ test_expect_success 'unless it ends so, which is said' '
     record --no-sample standin-app gpu 0 launch k 10 sync flushed descriptors 3 launch k 5 sync _exit 0 &&
     has_lines 1 err && grep "recording stopped.*Too many open files" err &&
     calls_are k 10 && says "could no longer write" && says "on may be missing"
+'
+
+# The thread that samples stacks copies the descriptors before it closes its copies. A copy that is
+# made later keeps a lock held after the program has closed it. On one CPU, a batch thread waits.
+test_expect_success CLOSE_RANGE 'no descriptor is still to be copied when CUDA has started' '
+    cpu=$(sed -n "s/^Cpus_allowed_list:[^0-9]*\([0-9]*\).*/\1/p" /proc/self/status) &&
+    for _ in 1 2 3 4 5; do
+        record --no-sample taskset -c "$cpu" chrt --batch 0 standin-app init say-threads-without 9 \
+            >out 9</dev/null &&
+        echo 1 >expected && test_cmp expected out || return 1
+    done
 '
 
 test_expect_success 'a full disk stops the recording and not the program' '

@@ -1,6 +1,7 @@
 #include "tests/fake/app.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -194,6 +195,23 @@ static void step_descriptors(char **count)
         abort();
 }
 
+static size_t count_matches(const char *pattern)
+{
+    glob_t found;
+    size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    globfree(&found);
+    return count;
+}
+
+/* say-threads-without FD: prints how many threads do not have that descriptor. */
+static void step_say_threads_without(char **fd)
+{
+    char pattern[sizeof "/proc/self/task/*/fd/2147483647"];
+    snprintf(pattern, sizeof pattern, "/proc/self/task/*/fd/%d", (int)number(*fd));
+    size_t with = count_matches(pattern);
+    printf("%zu\n", count_matches("/proc/self/task/*") - with);
+}
+
 static void step_cd(char **path)
 {
     if (chdir(*path) != 0)
@@ -216,6 +234,7 @@ static const struct step process_steps[] = {
     {"close-all", 0, step_close_all},
     {"close-at-write", 1, step_close_at_write},
     {"descriptors", 1, step_descriptors},
+    {"say-threads-without", 1, step_say_threads_without},
     {"cd", 1, step_cd},
     {"stall", 2, step_stall},
     {0},

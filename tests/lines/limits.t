@@ -68,6 +68,7 @@ test_expect_success 'a failure to read ends only the sampling' '
 test_expect_success 'after an overflow it starts again, more coarsely' '
     rm -f pc-sampling.log &&
     { lines --no-sample standin-app gpu 0 load "$CUBIN" launch overflow 1 background waits await restarted flushed & } &&
+    test_when_finished "touch restarted; wait" &&
     eventually grep -q "at 18" pc-sampling.log &&
     touch restarted &&
     wait $! &&
@@ -118,6 +119,7 @@ turned() {
 test_expect_success 'curoof stop and start end and begin a turn amid launches' '
     rm -f pc-sampling.log &&
     { lines --no-sample standin-app gpu 0 load "$CUBIN" background waits await over & } &&
+    test_when_finished "touch over; wait" &&
     eventually grep -qs start pc-sampling.log &&
     curoof stop r.curoof &&
     eventually grep -q stop pc-sampling.log &&
@@ -138,6 +140,7 @@ test_expect_success 'a start does not wait long for a kernel that keeps running'
 test_expect_success 'a second context on a GPU gets its turn when the first is idle' '
     rm -f pc-sampling.log &&
     { lines --no-sample standin-app gpu 0 load "$CUBIN" launch inlined 1 other-context background waits await turned flushed & } &&
+    test_when_finished "touch turned; wait" &&
     eventually turned &&
     touch turned &&
     wait $! &&
@@ -148,10 +151,11 @@ test_expect_success 'a second context on a GPU gets its turn when the first is i
 test_expect_success 'of two processes on a GPU, the second samples when the first has ended' '
     write_script pair <<-EOF &&
 	standin-app gpu 0 load "$CUBIN" launch inlined 1 touch holds await refused &
-	standin-app await holds gpu 0 load "$CUBIN" touch refused background waits await sampled flushed
+	standin-app await holds gpu 0 load "$CUBIN" launch waits 1 touch refused background waits await sampled flushed
 	EOF
     rm -f pc-sampling.log &&
     { lines --no-sample ./pair & } &&
+    test_when_finished "touch holds refused sampled; wait" &&
     eventually test -f refused &&
     eventually turned &&
     touch sampled &&

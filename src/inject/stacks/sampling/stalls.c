@@ -1,10 +1,9 @@
 #include "inject/stacks/sampling/stalls.h"
 
 #include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/signals.h"
 #include "inject/core/gate.h"
 #include "inject/core/session.h"
@@ -22,9 +21,6 @@ enum {
     STALL_PARTS = 32,
     /* The thread rests this many times as long as it has worked, sooner or later. */
     REST_FACTOR = 10,
-    /* For older headers. */
-    CLOSE_RANGE_CALL = 436,
-    CLOSE_RANGE_PRIVATELY = 2,
 };
 
 static const int64_t TICK_NS = NS_PER_MS;
@@ -32,6 +28,8 @@ static const int64_t TICK_MAX_NS = 20 * NS_PER_MS;
 static const int64_t INTERVAL_MAX_NS = 100 * NS_PER_MS;
 static const int64_t NOTABLE_NS = 10 * NS_PER_MS;
 static const int64_t DEBT_MAX_NS = NS_PER_S;
+static const int64_t START_WAIT_NS = 2 * NS_PER_S;
+static const int64_t START_POLL_NS = 100 * NS_PER_US;
 
 /* A stretch in which one thread makes no driver call. */
 struct stall {
@@ -45,6 +43,7 @@ struct stall {
 };
 
 bool stalls_is_on;
+static atomic_bool has_started;
 static bool can_unwind;
 static atomic_bool misses_unwinder; /* for a stall that is worth explaining */
 static struct stall stalls[SAMPLED_THREADS_MAX];
@@ -204,7 +203,8 @@ static void run_ticks(void)
  * take a number that the program has just closed, and counts on getting back. */
 static void *run(void *unused)
 {
-    syscall(CLOSE_RANGE_CALL, 0, ~0U, CLOSE_RANGE_PRIVATELY);
+    descriptors_unshare();
+    has_started = true;
     run_ticks();
     return unused;
 }
@@ -216,18 +216,21 @@ static bool can_peek(void)
     return !peeker.failed;
 }
 
-/* Returns an errno. */
+/* Returns an errno. It waits for the thread to have its table, since a lock that the program closed
+ * meanwhile would still be held when the program takes it again. */
 static int start_thread(void)
 {
     pthread_t thread;
     sigset_t mask = signals_hold();
     int cause = pthread_create(&thread, NULL, run, NULL);
     signals_restore(&mask);
-    if (cause == 0) {
-        pthread_setname_np(thread, "curoof-stacks");
-        pthread_detach(thread);
-    }
-    return cause;
+    if (cause != 0)
+        return cause;
+    pthread_setname_np(thread, "curoof-stacks");
+    pthread_detach(thread);
+    for (int64_t until_ns = steady_ns() + START_WAIT_NS; !has_started && steady_ns() < until_ns;)
+        sleep_ns(START_POLL_NS);
+    return 0;
 }
 
 int stalls_start(struct error *error)
