@@ -35,6 +35,11 @@ command -v gnuplot >/dev/null && test_set_prereq GNUPLOT
 command -v python3 >/dev/null && test_set_prereq PYTHON
 command -v sqlite3 >/dev/null && test_have_prereq SQLITE && test_set_prereq QUERY
 
+# linux_is_at_least VERSION
+linux_is_at_least() {
+    printf '%s\n' "$1" "$(uname -r)" | sort -V -C
+}
+
 # json_is FILE FILTER: the jq filter must be true of the file.
 json_is() {
     if ! test -s "$1" || ! jq -e "$2" "$1" >/dev/null; then

@@ -3,7 +3,7 @@ test_description='the program is never harmed, and no loss is silent'
 . "$(dirname "$0")/../lib.sh"
 . "$SOURCE_DIR/tests/fake/standin.sh"
 
-printf '5.9\n%s\n' "$(uname -r)" | sort -V -C && test_set_prereq CLOSE_RANGE
+linux_is_at_least 5.9 && test_set_prereq CLOSE_RANGE
 
 test_expect_success "SIGKILL: the status is the program's, and what was flushed is kept" '
     test_expect_code 137 record standin-app gpu 0 launch k 500 sync sleep 1000 signal 9 &&

@@ -12,7 +12,7 @@ export PYTHONDONTWRITEBYTECODE=1 ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0"
 test -r /proc/self/syscall && test_set_prereq STATES
 test_have_prereq STATES && test "$(uname -m)" = x86_64 && test -x "$BUILD_DIR/curoof-symbols" &&
     grep -q '^#define HAVE_LIBUNWIND ' "$BUILD_DIR/config.h" && test_set_prereq NATIVE
-printf '5.10\n%s\n' "$(uname -r)" | sort -V -C && test_set_prereq TIMERS
+linux_is_at_least 5.10 && test_set_prereq TIMERS
 
 # stalls SOURCE PROGRAM...: the program says in took.json how long its stalls took.
 stalls() {
