@@ -54,6 +54,11 @@ test_expect_success 'a fork after CUDA has started records nothing twice' '
     calls_are k 20 && json_is r.json ".complete and (.processes | length == 1) and [.ranges[].name] == [\"a\"]"
 '
 
+test_expect_success 'a child that is forked while threads launch can exit' '
+    record standin-app gpu 0 background one background two repeat 30 launch k 10 fork exit 0 join done &&
+    calls_are k 300 && json_is r.json ".complete and (.processes | length == 1)" && test_must_be_empty err
+'
+
 test_expect_success 'exit while threads launch' '
     record standin-app gpu 0 launch main 10 background one background two sleep 100 &&
     calls_are main 10 && json_is r.json .complete && test_must_be_empty err

@@ -26,8 +26,10 @@ static char **stall_paths;
 static _Atomic(const char *) path_to_open;
 static atomic_int opened_fd;
 static atomic_uint flush_waits;
+static bool is_forked;
 
 static void run_until(const char *end);
+int __lsan_is_turned_off(void);
 
 static void step_sleep(char **milliseconds)
 {
@@ -109,11 +111,19 @@ static void step_repeat(char **count)
     }
 }
 
+/* LeakSanitizer asks this. A forked child has lost the other threads, so their memory would look
+ * leaked. */
+__attribute__((visibility("default"))) int __lsan_is_turned_off(void)
+{
+    return is_forked;
+}
+
 /* fork STEPS join: the child takes the steps, and the parent waits for it. */
 static void step_fork(char **unused)
 {
     pid_t child = fork();
     if (child == 0) {
+        is_forked = true;
         run_until("join");
         exit(EXIT_SUCCESS);
     }
