@@ -16,8 +16,8 @@ from peers import Gpt2, Llama, alternate, harness, json_line, main, ratio, targe
 
 LAUNCH_ROUNDS = 31
 PARTS_ROUNDS = 15
-GPT2_GROUPS, GPT2_TURNS, GPT2_TURN_STEPS = 2, 6, 8
-DECODE_COPIES, DECODE_TURNS, DECODE_TOKENS = 3, 6, 48
+GPT2_GROUPS, GPT2_TURNS, GPT2_TURN_STEPS = 2, 15, 8
+DECODE_COPIES, DECODE_TURNS, DECODE_TOKENS = 3, 16, 48
 RESAMPLES = 2000
 MEGABYTE = 1e6
 STEPS = ["callback", "memory", "small", "pool", "flush", "read", "dropped"]  # see bare_client.c
